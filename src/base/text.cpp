@@ -1,0 +1,162 @@
+#include "base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+#include <charconv>
+#include <clocale>
+#include <cmath>
+#include <cwchar>
+#include <numeric>
+
+namespace stockbench {
+namespace {
+
+size_t edit_distance(std::string_view left, std::string_view right) {
+  std::vector<size_t> row(right.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : left) {
+    size_t diagonal = row[0]++;
+    for (size_t column = 1; column < row.size(); ++column) {
+      const size_t substitution = diagonal + (letter == right[column - 1] ? 0 : 1);
+      diagonal = row[column];
+      row[column] = std::min({substitution, row[column] + 1, row[column - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+struct Prefix {
+  size_t bytes = 0;
+  size_t width = 0;
+};
+
+Prefix longest_prefix(std::string_view text, size_t width) {
+  static const locale_t kUtf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t previous = uselocale(kUtf8);
+  Prefix prefix;
+  while (prefix.bytes < text.size()) {
+    wchar_t letter = L'?';
+    std::mbstate_t state{};
+    const size_t length = std::mbrtowc(&letter, text.data() + prefix.bytes, text.size() - prefix.bytes, &state);
+    const auto columns = static_cast<size_t>(std::max(wcwidth(letter), 0));
+    if (prefix.width + columns > width) break;
+    prefix.bytes += length >= 1 && length <= 4 ? length : 1;
+    prefix.width += columns;
+  }
+  uselocale(previous);
+  return prefix;
+}
+
+}  // namespace
+
+std::string lowered(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return result;
+}
+
+std::string trimmed(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const size_t first = text.find_first_not_of(kSpace);
+  if (first == std::string_view::npos) return "";
+  return std::string(text.substr(first, text.find_last_not_of(kSpace) - first + 1));
+}
+
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+  return boost::replace_all_copy(std::string(text), from, to);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (size_t start = 0; start <= text.size();) {
+    const size_t end = std::min(text.find(separator, start), text.size());
+    parts.emplace_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return parts;
+}
+
+std::string canonical_name(std::string_view name) { return replaced(lowered(trimmed(name)), "_", "-"); }
+
+std::string one_line(std::string_view text) {
+  std::string result(text);
+  std::ranges::replace_if(
+      result, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, ' ');
+  return result;
+}
+
+std::string xml_escaped(std::string_view text) {
+  std::string result = replaced(one_line(text), "&", "&amp;");
+  return replaced(replaced(replaced(replaced(result, "<", "&lt;"), ">", "&gt;"), "\"", "&quot;"), "'", "&#39;");
+}
+
+std::string unknown_name(std::string_view kind, std::string_view given, const std::vector<std::string>& valid) {
+  const std::string shown = shortened(one_line(given), 60);
+  const std::string wanted = canonical_name(shown);
+  const auto nearest = std::ranges::min_element(valid, {}, [&](const std::string& name) {
+    const std::string candidate = canonical_name(name);
+    return std::pair(!candidate.starts_with(wanted), edit_distance(wanted, candidate));
+  });
+  if (nearest == valid.end()) return fmt::format("unknown {} '{}'", kind, shown);
+  return fmt::format("unknown {} '{}'; did you mean '{}'?", kind, shown, *nearest);
+}
+
+std::optional<int64_t> to_integer(std::string_view text) {
+  int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+std::string with_commas(int64_t number) {
+  const auto magnitude = static_cast<uint64_t>(number);
+  return fmt::format("{}{}", number < 0 ? "-" : "", fmt::group_digits(number < 0 ? -magnitude : magnitude));
+}
+
+std::string counted(int64_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
+}
+
+std::string rounded(double number) {
+  const double size = std::abs(number);
+  if (size >= 99.95 || size == 0) return with_commas(std::llround(number));
+  return fmt::format("{:.{}f}", number, size >= 9.995 ? 1 : size >= 0.1 ? 2 : 3);
+}
+
+std::string duration_text(Nanos span) {
+  const std::pair<Nanos, const char*> units[] = {{1h, "h"}, {1min, "min"}, {1s, "s"}, {1ms, "ms"}};
+  if (span == 0s) return "0";
+  for (const auto& [unit, name] : units) {
+    if (span % unit == 0s) return fmt::format("{}{}", span / unit, name);
+  }
+  return fmt::format("{}us", static_cast<double>(span.count()) / 1e3);
+}
+
+size_t display_width(std::string_view text) { return longest_prefix(text, SIZE_MAX).width; }
+
+std::string shortened(std::string_view text, size_t width) {
+  if (longest_prefix(text, width).bytes == text.size()) return std::string(text);
+  return std::string(text.substr(0, longest_prefix(text, width - 1).bytes)) + "…";
+}
+
+std::string wrapped(std::string_view text, size_t width, std::string_view indent) {
+  std::string result;
+  size_t column = 0;
+  for (const std::string& word : split(text, ' ')) {
+    const size_t length = display_width(word);
+    if (column > 0 && column + 1 + length > width) {
+      result.append("\n").append(indent);
+      column = indent.size();
+    } else if (column > 0) {
+      result += ' ';
+      ++column;
+    }
+    result += word;
+    column += length;
+  }
+  return result;
+}
+
+}  // namespace stockbench

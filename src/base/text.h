@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/clock.h"
+
+namespace stockbench {
+
+std::string lowered(std::string_view text);
+std::string trimmed(std::string_view text);
+std::string replaced(std::string_view text, std::string_view from, std::string_view to);
+std::vector<std::string> split(std::string_view text, char separator);
+// Names are matched whatever their letter case, and with `_` or `-`.
+std::string canonical_name(std::string_view name);
+// Control characters become spaces, so that users' text cannot start a line or steer a terminal.
+std::string one_line(std::string_view text);
+std::string xml_escaped(std::string_view text);
+
+// "unknown strategy 'atomc'; did you mean 'atomic'?"
+std::string unknown_name(std::string_view kind, std::string_view given, const std::vector<std::string>& valid);
+
+std::optional<int64_t> to_integer(std::string_view text);
+std::string with_commas(int64_t number);
+// "1 request", "2,000 requests"
+std::string counted(int64_t number, std::string_view noun);
+// Three significant digits, or a whole number with commas.
+std::string rounded(double number);
+// Exact and fit for a flag: "1500ms", "10min".
+std::string duration_text(Nanos span);
+
+// Terminal columns: a Korean syllable takes two.
+size_t display_width(std::string_view text);
+std::string shortened(std::string_view text, size_t width);
+std::string wrapped(std::string_view text, size_t width, std::string_view indent = "");
+
+}  // namespace stockbench
