@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "base/clock.h"
+
+namespace stockbench {
+
+// Where a request's time goes.
+enum class Phase : uint8_t { thread, pool, lock, sql, commit, redis, service, work, backoff };
+inline constexpr std::array<std::string_view, 9> kPhaseNames = {"thread", "pool",    "lock", "sql",    "commit",
+                                                                "redis",  "service", "work", "backoff"};
+
+enum class DeadlockCause : uint8_t { foreign_key, shared_upgrade, lock_order, other };
+inline constexpr std::array<std::string_view, 4> kDeadlockCauseNames = {"foreign_key", "shared_upgrade", "lock_order",
+                                                                        "other"};
+
+// One per buyer thread, so that the race shares no counter.
+struct alignas(64) Counters {
+  std::array<Nanos, kPhaseNames.size()> time{};
+  std::array<int64_t, kDeadlockCauseNames.size()> deadlocks{};
+  int64_t retries = 0;
+  int64_t sql_statements = 0;
+  int64_t redis_commands = 0;
+  int64_t round_trips_delayed = 0;
+  Nanos delay_slept{};
+
+  Nanos& time_in(Phase phase) { return time[static_cast<size_t>(phase)]; }
+  int64_t all_deadlocks() const { return deadlocks[0] + deadlocks[1] + deadlocks[2] + deadlocks[3]; }
+
+  void add(const Counters& other) {
+    for (size_t phase = 0; phase < time.size(); ++phase) time[phase] += other.time[phase];
+    for (size_t cause = 0; cause < deadlocks.size(); ++cause) deadlocks[cause] += other.deadlocks[cause];
+    retries += other.retries;
+    sql_statements += other.sql_statements;
+    redis_commands += other.redis_commands;
+    round_trips_delayed += other.round_trips_delayed;
+    delay_slept += other.delay_slept;
+  }
+};
+
+}  // namespace stockbench

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace stockbench {
+
+// What the servers hold once every connection of the run has ended.
+struct FinalState {
+  std::vector<int64_t> stock;             // product n is at n - 1
+  std::vector<int64_t> second_copy = {};  // of a strategy that keeps the stock in two places
+
+  std::optional<int64_t> order_rows = {};
+  std::optional<std::vector<bool>> has_order = {};  // request n is at n - 1; where rows can be matched to requests
+  std::optional<std::vector<int64_t>> buyers = {};  // or else the user of each row, if that is known
+};
+
+}  // namespace stockbench

@@ -1,0 +1,50 @@
+#include "servers/private_server.h"
+
+#include "base/errors.h"
+#include "base/interrupt.h"
+#include "store/redis.h"
+
+namespace stockbench {
+
+PrivateServer::PrivateServer(Command command, Address address, std::function<void(const Address&)> greet)
+    : command_(std::move(command)), address_(std::move(address)), greet_(std::move(greet)) {
+  start();
+}
+
+void PrivateServer::start() {
+  std::error_code ignored;
+  for (const char* suffix : {"", ".lock"}) fs::remove(address_.socket + suffix, ignored);
+  process_ = std::make_unique<Child>(command_);
+  const Time deadline = Clock::now() + 2min;
+  while (!fs::exists(address_.socket) || !succeeds([&] { greet_(address_); })) {
+    if (process_->status() || Clock::now() > deadline) {
+      throw EnvironmentError("{} did not start: {}", command_.program.string(), complaint_in(command_.log));
+    }
+    pause_unless_interrupted(5ms);
+  }
+}
+
+std::string PrivateServer::cause_of_death() {
+  const auto status = process_ ? process_->status() : std::nullopt;
+  if (!status) return "";
+  return fmt::format("{} ended with status {}; from its log: {}", command_.arguments[0], *status,
+                     complaint_in(command_.log));
+}
+
+std::unique_ptr<PrivateServer> start_private_redis(const fs::path& folder) {
+  // The checker is the server under another name, and Debian packages it without the system service.
+  auto program = find_on_path("redis-server");
+  if (!program) program = find_on_path("valkey-server");
+  if (!program) program = find_on_path("redis-check-rdb");
+  if (!program)
+    throw EnvironmentError("no redis-server is installed; run scripts/setup, or name a server with --redis");
+  const Address address{.socket = folder / "redis.sock"};
+  Command command{*program,
+                  {"redis-server", "--port", "0", "--unixsocket", address.socket, "--unixsocketperm", "700", "--save",
+                   "", "--appendonly", "no", "--dir", folder, "--tcp-backlog", "4096"},
+                  folder / "redis.log"};
+  return std::make_unique<PrivateServer>(std::move(command), address,
+                                         [](const Address& at) { RedisConnection(at).run({"PING"}); });
+}
+
+}  // namespace stockbench

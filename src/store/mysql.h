@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/clock.h"
+#include "store/address.h"
+#include "store/store_error.h"
+
+namespace stockbench {
+
+struct SqlResult {
+  struct Column {
+    std::string name;
+    bool numeric;
+  };
+
+  int64_t matched = 0;  // rows that a write found, changed or not, as Connector/J counts them
+  size_t width = 0;
+  std::vector<std::optional<std::string>> cells;  // row after row
+  std::vector<Column> columns;                    // only from run_described
+
+  size_t rows() const { return width == 0 ? 0 : cells.size() / width; }
+  std::string text(size_t row = 0, size_t column = 0) const { return cells.at(row * width + column).value_or(""); }
+  // NULL reads as 0. Throws StoreError if there is no such cell, or it is no whole number.
+  int64_t number(size_t row = 0, size_t column = 0) const;
+  std::string summary() const;
+};
+
+// One session, for one thread at a time. Every call throws StoreError.
+class MysqlConnection {
+ public:
+  // With no `patience`, a statement may block for ever.
+  explicit MysqlConnection(const Address& address, std::optional<Nanos> patience = std::nullopt);
+  ~MysqlConnection();
+
+  SqlResult run(const std::string& statement) { return send(statement, false); }
+  // For users' statements: names the columns, and drains a stored procedure's further results.
+  SqlResult run_described(const std::string& statement) { return send(statement, true); }
+  // Nothing if the account lacks the privilege.
+  std::optional<SqlResult> run_if_allowed(const std::string& statement);
+
+  int64_t id() const { return id_; }
+  bool broken() const { return broken_; }
+  void discard() { broken_ = true; }
+
+ private:
+  SqlResult send(const std::string& statement, bool described);
+
+  struct Driver;
+  std::unique_ptr<Driver> driver_;
+  std::string where_;
+  int64_t id_ = 0;
+  bool broken_ = false;
+};
+
+// Throws, before any login is sent, if the address demands TLS and its server offers none.
+void require_tls_offer(const Address& address);
+
+// The client library's per-thread state, for the life of a thread that uses connections.
+struct MysqlThread {
+  MysqlThread();
+  MysqlThread(const MysqlThread&) = delete;
+  MysqlThread& operator=(const MysqlThread&) = delete;
+  ~MysqlThread();
+};
+
+}  // namespace stockbench

@@ -1,0 +1,140 @@
+#include "store/redis.h"
+
+#include <hiredis/hiredis.h>
+#include <sys/time.h>
+
+#ifdef STOCKBENCH_REDIS_TLS
+#include <hiredis/hiredis_ssl.h>
+#include <openssl/ssl.h>
+#endif
+
+namespace stockbench {
+namespace {
+
+constexpr timeval kRedisPatience{10, 0};
+
+RedisReply converted(const redisReply& raw) {
+  RedisReply reply;
+  if (raw.type == REDIS_REPLY_INTEGER) {
+    reply.kind = RedisReply::Kind::integer;
+    reply.integer = raw.integer;
+  } else if (raw.type == REDIS_REPLY_ARRAY) {
+    reply.kind = RedisReply::Kind::array;
+    for (size_t index = 0; index < raw.elements; ++index) reply.elements.push_back(converted(*raw.element[index]));
+  } else if (raw.type != REDIS_REPLY_NIL) {
+    reply.kind = RedisReply::Kind::text;
+    reply.text.assign(raw.str, raw.len);
+  }
+  return reply;
+}
+
+#ifdef STOCKBENCH_REDIS_TLS
+// hiredis's own TLS context does not check the host name.
+bool start_tls(redisContext& context, const Address& address) {
+  const std::unique_ptr<SSL_CTX, void (*)(SSL_CTX*)> tls(SSL_CTX_new(TLS_client_method()), SSL_CTX_free);
+  const bool trusts = address.tls_ca.empty()
+                          ? SSL_CTX_set_default_verify_paths(tls.get()) == 1
+                          : SSL_CTX_load_verify_locations(tls.get(), address.tls_ca.c_str(), nullptr) == 1;
+  const bool identified = address.tls_cert.empty() ||
+                          (SSL_CTX_use_certificate_chain_file(tls.get(), address.tls_cert.c_str()) == 1 &&
+                           SSL_CTX_use_PrivateKey_file(tls.get(), address.tls_key.c_str(), SSL_FILETYPE_PEM) == 1);
+  if (!trusts || !identified) throw InputError("cannot load the ssl-ca, ssl-cert or ssl-key file for Redis");
+  SSL_CTX_set_verify(tls.get(), address.tls >= TlsMode::verify_ca ? SSL_VERIFY_PEER : SSL_VERIFY_NONE, nullptr);
+  SSL* session = SSL_new(tls.get());
+  SSL_set_tlsext_host_name(session, address.host.c_str());
+  if (address.tls == TlsMode::verify_identity) SSL_set1_host(session, address.host.c_str());
+  if (redisInitiateSSL(&context, session) == REDIS_OK) return true;
+  SSL_free(session);
+  return false;
+}
+#else
+bool start_tls(redisContext& /*context*/, const Address& /*address*/) {
+  throw InputError("this build cannot use rediss://: its hiredis has no TLS; rebuild with hiredis 1.0 or later");
+}
+#endif
+
+}  // namespace
+
+std::string RedisReply::summary() const {
+  if (kind == Kind::nil) return "nil";
+  if (kind == Kind::integer) return std::to_string(integer);
+  std::string listed = text;
+  for (const RedisReply& element : elements) listed += (listed.empty() ? "" : ", ") + element.summary();
+  return listed;
+}
+
+RedisConnection::RedisConnection(const Address& address)
+    : context_(address.socket.empty() ? redisConnectWithTimeout(address.host.c_str(), address.port, kRedisPatience)
+                                      : redisConnectUnixWithTimeout(address.socket.c_str(), kRedisPatience),
+               redisFree),
+      where_(address.where()) {
+  if (!context_) throw std::bad_alloc();
+  if (context_->err != 0 || redisSetTimeout(context_.get(), kRedisPatience) != REDIS_OK ||
+      (address.tls != TlsMode::disabled && !start_tls(*context_, address))) {
+    throw StoreError(StoreError::Kind::connection,
+                     fmt::format("cannot connect to Redis at {}: {}", where_, context_->errstr));
+  }
+  if (!address.user.empty()) {
+    run({"AUTH", address.user, address.password});
+  } else if (!address.password.empty()) {
+    run({"AUTH", address.password});
+  }
+  if (!address.database.empty()) run({"SELECT", address.database});
+}
+
+void RedisConnection::lost() {
+  broken_ = true;
+  throw StoreError(StoreError::Kind::connection,
+                   fmt::format("Redis at {} went away or stopped answering: {}", where_, context_->errstr));
+}
+
+RedisReply RedisConnection::adopt(void* raw) {
+  const std::unique_ptr<redisReply, void (*)(void*)> owned(static_cast<redisReply*>(raw), freeReplyObject);
+  RedisReply reply = converted(*owned);
+  if (owned->type != REDIS_REPLY_ERROR) return reply;
+  const bool loading = reply.text.starts_with("LOADING");
+  const bool mistaken = reply.text.starts_with("ERR") || reply.text.starts_with("WRONGTYPE");
+  broken_ = loading;
+  throw StoreError(loading    ? StoreError::Kind::connection
+                   : mistaken ? StoreError::Kind::statement
+                              : StoreError::Kind::other,
+                   fmt::format("Redis at {} answered: {}", where_, reply.text));
+}
+
+void RedisConnection::send(const RedisCommand& command) {
+  std::vector<const char*> words;
+  std::vector<size_t> lengths;
+  for (const std::string& word : command) {
+    words.push_back(word.data());
+    lengths.push_back(word.size());
+  }
+  if (redisAppendCommandArgv(context_.get(), static_cast<int>(words.size()), words.data(), lengths.data()) !=
+      REDIS_OK) {
+    lost();
+  }
+  for (int done = 0; done == 0;) {
+    if (redisBufferWrite(context_.get(), &done) != REDIS_OK) lost();
+  }
+}
+
+RedisReply RedisConnection::run(const RedisCommand& command) {
+  send(command);
+  void* raw = nullptr;
+  if (redisGetReply(context_.get(), &raw) != REDIS_OK) lost();
+  return adopt(raw);
+}
+
+int RedisConnection::descriptor() const { return context_->fd; }
+
+std::vector<RedisReply> RedisConnection::receive() {
+  if (redisBufferRead(context_.get()) != REDIS_OK) lost();
+  std::vector<RedisReply> replies;
+  while (true) {
+    void* raw = nullptr;
+    if (redisGetReplyFromReader(context_.get(), &raw) != REDIS_OK) lost();
+    if (raw == nullptr) return replies;
+    replies.push_back(adopt(raw));
+  }
+}
+
+}  // namespace stockbench
