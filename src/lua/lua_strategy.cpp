@@ -1,0 +1,233 @@
+#include "lua/lua_strategy.h"
+
+#include "base/interrupt.h"
+#include "lua/script.h"
+#include "lua/table_names.h"
+#include "shop/buyer.h"
+#include "shop/deadlock_cause.h"
+#include "shop/stockroom.h"
+
+namespace stockbench {
+namespace {
+
+using Compiled = std::shared_ptr<const CompiledScript>;
+
+constexpr size_t kMaxSourceBytes = 1 << 20;
+constexpr Nanos kLoadingTime = 2s;
+
+class BuyersScript : public ScriptHost {
+ public:
+  BuyersScript(const CompiledScript& compiled, Buyer& buyer)
+      : buyer_(buyer),
+        script_(compiled, *this, Random(static_cast<uint64_t>(buyer.settings().seed), buyer.seam().thread()).next()) {
+    buyer.describe_results();
+  }
+
+  Outcome attempt() {
+    try {
+      const Outcome outcome = ask();
+      buyer_.rollback();
+      return outcome;
+    } catch (const std::exception&) {
+      buyer_.rollback();
+      throw;
+    }
+  }
+
+ private:
+  Outcome ask() {
+    const bool cancelling = buyer_.request().cancels != 0;
+    const char* function = cancelling ? "cancel" : "purchase";
+    const std::string answer = script_.answer(function, buyer_.request());
+    const std::string word = replaced(canonical_name(answer), " ", "-");
+    if (word == "conflict") return Outcome::failed_conflict;
+    if (word == "lock-timeout") return Outcome::failed_lock_timeout;
+    if (word == "sold-out" && !cancelling) return Outcome::sold_out;
+    if (word == "refused" && !cancelling) return Outcome::refused;
+    if (word != (cancelling ? "cancelled" : "sold")) {
+      throw InputError("{}: {}() returned {}; it must return {}, \"conflict\" or \"lock_timeout\"",
+                       script_.place_of(function), function,
+                       answer.empty() ? "no answer" : "'" + shortened(one_line(answer), 40) + "'",
+                       cancelling ? R"("cancelled")" : R"("sold", "sold_out", "refused")");
+    }
+    if (buyer_.in_transaction()) {
+      throw InputError("{}: {}() returned \"{}\" with its transaction still open; call commit() first",
+                       script_.place_of(function), function, word);
+    }
+    return cancelling ? Outcome::cancelled : Outcome::sold;
+  }
+
+  const Shop& shop() const override { return buyer_.shop(); }
+
+  SqlResult sql(const std::string& written) override {
+    std::string statement = with_table_prefix(written, shop().table_prefix, shop().tables);
+    const Footprint footprint = Footprint::of(statement);
+    if (footprint.writes()) return {.matched = buyer_.execute(std::move(statement)), .cells = {}, .columns = {}};
+    const bool locks = footprint.mode != Footprint::Mode::none || footprint.named_lock;
+    return locks ? buyer_.query_locking(std::move(statement)) : buyer_.query(std::move(statement));
+  }
+
+  RedisReply redis(const RedisCommand& command) override { return buyer_.redis(command, Phase::redis); }
+
+  void begin() override {
+    if (buyer_.in_transaction()) throw InputError("begin() was called inside a transaction");
+    buyer_.begin();
+  }
+
+  void commit() override {
+    if (!buyer_.in_transaction()) throw InputError("commit() was called with no transaction open");
+    buyer_.commit();
+  }
+
+  void rollback() override { buyer_.rollback(); }
+  void sleep(Nanos time) override { buyer_.seam().sleep({Step::Kind::poll, Phase::backoff, "sleep"}, time); }
+
+  // The parent ends the process at the timeout; the search, which has no process to end, dismisses its buyers.
+  void still_running(const std::string& file_and_line) override {
+    Control& control = buyer_.instance().history().control();
+    control.remark.leave(file_and_line + "the script computed for a long time here, and may be in an endless loop.");
+    if (control.dismissed.raised()) throw InputError("{}the script was still running", file_and_line);
+  }
+
+  Buyer& buyer_;
+  Script script_;
+};
+
+class LuaStrategy : public Strategy {
+ public:
+  LuaStrategy(Compiled compiled, const Instance& instance)
+      : compiled_(std::move(compiled)), scripts_(static_cast<size_t>(instance.shop().settings.threads)) {}
+
+  void equip(Buyer& buyer) override {
+    scripts_[buyer.seam().thread()] = std::make_unique<BuyersScript>(*compiled_, buyer);
+  }
+  Outcome attempt(Buyer& buyer) override { return scripts_[buyer.seam().thread()]->attempt(); }
+
+ private:
+  Compiled compiled_;
+  std::vector<std::unique_ptr<BuyersScript>> scripts_;
+};
+
+// A script outside the race: being loaded, which has no servers; setting up; or reading what remains.
+class Backstage : public ScriptHost {
+ public:
+  Backstage(const Shop& shop, Nanos patience) : shop_(shop), deadline_(Clock::now() + patience) {}
+  void connect(Servers& servers) { servers_ = &servers; }
+
+ private:
+  Servers& servers() const {
+    if (servers_ == nullptr) throw InputError("the servers can be used only from inside the script's functions");
+    check_time("");
+    return *servers_;
+  }
+
+  void check_time(const std::string& file_and_line) const {
+    throw_if_interrupted();
+    if (Clock::now() > deadline_) throw InputError("{}the script was still running at the timeout", file_and_line);
+  }
+
+  const Shop& shop() const override { return shop_; }
+
+  SqlResult sql(const std::string& statement) override {
+    MysqlWorkspace& mysql = servers().mysql();
+    if (const auto table = table_created_by(statement)) mysql.enter_table(*table);
+    return mysql.admin().run_described(with_table_prefix(statement, shop_.table_prefix, mysql.tables()));
+  }
+
+  RedisReply redis(const RedisCommand& command) override {
+    if (!servers().has_redis()) throw InputError("call redis() by its name, or no Redis is started");
+    return servers().redis().admin().run(command);
+  }
+
+  void begin() override { servers().mysql().admin().run("BEGIN"); }
+  void commit() override { servers().mysql().admin().run("COMMIT"); }
+  void rollback() override { servers().mysql().admin().run("ROLLBACK"); }
+  void sleep(Nanos /*time*/) override { throw InputError("sleep() is only for purchase() and cancel()"); }
+  void still_running(const std::string& file_and_line) override { check_time(file_and_line); }
+
+  const Shop& shop_;
+  Time deadline_;
+  Servers* servers_ = nullptr;
+};
+
+class LuaStockroom : public Stockroom {
+ public:
+  LuaStockroom(Compiled compiled, Shop& shop, Servers& servers)
+      : Stockroom(shop, servers), compiled_(std::move(compiled)) {}
+
+ private:
+  void backstage(const std::function<void(Script&)>& use) {
+    Backstage host(shop(), settings().timeout);
+    Script script(*compiled_, host, static_cast<uint64_t>(settings().seed));
+    host.connect(servers());
+    use(script);
+    admin().run("COMMIT");  // a transaction left open would hold its locks through the race
+  }
+
+  void add_stock() override {
+    backstage([](Script& script) { script.setup(); });
+  }
+
+  std::vector<int64_t> remaining() override {
+    std::vector<int64_t> units;
+    backstage([&](Script& script) {
+      for (ProductId product = 1; script.defines("remaining") && product <= settings().products; ++product) {
+        units.push_back(script.remaining(product));
+      }
+    });
+    return units.empty() ? Stockroom::remaining() : units;
+  }
+
+  Compiled compiled_;
+};
+
+SettingUse settings_of(Script& script, const std::string& name) {
+  SettingUse use{.ignores = {"early-read", "precheck"}};
+  for (const auto& [key, value] : script.defaults()) {
+    try {
+      const Setting& setting = setting_named(key);
+      setting.parse(value);
+      use.defaults[setting.name] = value;
+    } catch (const InputError& error) {
+      throw InputError("{}: in defaults: {}", name, error.what());
+    }
+  }
+  return use;
+}
+
+}  // namespace
+
+StrategyRef load_lua_strategy(const fs::path& path) {
+  // By content too: the same file named twice is one strategy.
+  static std::map<std::pair<std::string, std::string>, StrategyRef> loaded;
+  const std::string name = path.filename();
+  const std::string source = read_file(path, kMaxSourceBytes);
+  StrategyRef& strategy = loaded[{name, source}];
+  if (strategy) return strategy;
+
+  const Compiled compiled = std::make_shared<CompiledScript>(CompiledScript::of(source, name));
+  Shop no_shop;
+  no_shop.settings = resolve({}, {});
+  Backstage host(no_shop, kLoadingTime);
+  Script script(*compiled, host, 0);
+  if (!script.defines("purchase")) throw InputError("{} must define a global function purchase(request)", name);
+  const auto check = [cancels = script.defines("cancel")](const Settings& settings) {
+    if (settings.cancel_share > 0 && !cancels)
+      throw InputError("cancel-share needs the script to define cancel(request)");
+  };
+  strategy = std::make_shared<StrategyInfo>(StrategyInfo{
+      .name = name,
+      .summary = "your own SQL, in Lua",
+      .guarantee = "Whatever the script's own statements give; `stockbench explore` finds out.",
+      .settings = settings_of(script, name),
+      .create = [compiled](Instance& instance) { return std::make_unique<LuaStrategy>(compiled, instance); },
+      .needs_redis = compiled->calls_redis,
+      .stack_bytes = size_t{1} << 20,  // Lua allows 200 nested C calls
+      .stockroom = [compiled](Shop& shop,
+                              Servers& servers) { return std::make_unique<LuaStockroom>(compiled, shop, servers); },
+      .check = check,
+  });
+  return strategy;
+}
+
+}  // namespace stockbench

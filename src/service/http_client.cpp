@@ -1,0 +1,86 @@
+#include "service/http_client.h"
+
+#include <curl/curl.h>
+
+#include <array>
+#include <cmath>
+
+namespace stockbench {
+namespace {
+
+constexpr size_t kLongestBody = 1 << 20;
+
+CURL* new_handle() {
+  static const CURLcode kStarted = curl_global_init(CURL_GLOBAL_DEFAULT);
+  CURL* handle = kStarted == CURLE_OK ? curl_easy_init() : nullptr;
+  if (handle == nullptr) throw std::bad_alloc();
+  return handle;
+}
+
+size_t keep_body(char* piece, size_t /*one*/, size_t size, void* body) {
+  auto& text = *static_cast<std::string*>(body);
+  if (text.size() < kLongestBody) text.append(piece, size);
+  return size;
+}
+
+// When a kept-alive connection dies unanswered, libcurl sends the request again by itself. That could buy twice.
+int allow_one_send(void* sends, char* /*ip*/, char* /*local_ip*/, int /*port*/, int /*local_port*/) {
+  return ++*static_cast<int*>(sends) == 1 ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
+}
+
+}  // namespace
+
+HttpClient::HttpClient(const Service& service)
+    : handle_(new_handle(), curl_easy_cleanup), has_body_(service.method != "GET" || !service.body.empty()) {
+  CURL* handle = handle_.get();
+  curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(handle, CURLOPT_PROXY, "");
+  curl_easy_setopt(handle, CURLOPT_USERAGENT, "stockbench");
+  curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, service.method.c_str());
+  curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, std::lround(std::ceil(service.timeout_seconds * 1000)));
+  curl_easy_setopt(handle, CURLOPT_MAXCONNECTS, static_cast<long>(service.urls.size()));
+  curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, keep_body);
+  curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, allow_one_send);
+  if (!service.ca_file.empty()) curl_easy_setopt(handle, CURLOPT_CAINFO, service.ca_file.c_str());
+}
+
+HttpAnswer HttpClient::perform(const std::string& url) {
+  CURL* handle = handle_.get();
+  HttpAnswer answer;
+  int sends = 0;
+  std::array<char, CURL_ERROR_SIZE> complaint{};
+  curl_easy_setopt(handle, CURLOPT_URL, url.c_str());
+  curl_easy_setopt(handle, CURLOPT_WRITEDATA, &answer.body);
+  curl_easy_setopt(handle, CURLOPT_PREREQDATA, &sends);
+  curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, complaint.data());
+  const CURLcode code = curl_easy_perform(handle);
+  curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, nullptr);
+  if (code == CURLE_OK) {
+    curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &answer.status);
+    return answer;
+  }
+  answer.fate = sends == 0 ? HttpAnswer::Fate::not_sent : HttpAnswer::Fate::unanswered;
+  answer.body = sends > 1              ? "the connection closed"
+                : complaint[0] != '\0' ? complaint.data()
+                                       : curl_easy_strerror(code);
+  return answer;
+}
+
+HttpAnswer HttpClient::send(const std::string& url, const std::vector<std::string>& headers, const std::string& body) {
+  curl_slist* list = curl_slist_append(nullptr, "Expect:");
+  const std::unique_ptr<curl_slist, void (*)(curl_slist*)> owner(list, curl_slist_free_all);
+  for (const std::string& header : headers) curl_slist_append(list, header.c_str());
+  curl_easy_setopt(handle_.get(), CURLOPT_HTTPHEADER, list);
+  if (has_body_) {
+    curl_easy_setopt(handle_.get(), CURLOPT_POSTFIELDSIZE, static_cast<long>(body.size()));
+    curl_easy_setopt(handle_.get(), CURLOPT_POSTFIELDS, body.c_str());
+  }
+  return perform(url);
+}
+
+HttpAnswer HttpClient::reach(const std::string& url) {
+  curl_easy_setopt(handle_.get(), CURLOPT_CONNECT_ONLY, 1L);
+  return perform(url);
+}
+
+}  // namespace stockbench

@@ -1,0 +1,174 @@
+#include "shop/buyer.h"
+
+#include "shop/deadlock_cause.h"
+
+namespace stockbench {
+
+Buyer::Buyer(Instance& instance, size_t thread)
+    : instance_(instance),
+      seam_(instance.history(), thread, settings().rtt, instance.scheduler()),
+      jitter_(static_cast<uint64_t>(settings().seed), ~thread) {}
+
+void Buyer::take_on(const Request& request) {
+  request_ = request;
+  stalled_ = false;
+  seam_.serve(request.id);
+}
+
+void Buyer::start_attempt() {
+  attempt_ = {};
+  record().decided = instance_.history().elapsed();
+}
+
+MysqlPool::Lease Buyer::borrow(MysqlPool& pool) {
+  const bool holds_one = in_transaction() || record().has(Flag::held_server_lock);
+  if (settings().lock_pool == LockPool::shared && holds_one && pool.exhausted()) record().set(Flag::starved);
+  return pool.take(seam_);
+}
+
+SqlResult Buyer::send(MysqlConnection& connection, const std::string& statement, Phase phase, bool shared) {
+  ActiveStep step(seam_, {Step::Kind::sql, phase, statement, shared, connection.id()});
+  try {
+    SqlResult result = described_ ? connection.run_described(statement) : connection.run(statement);
+    if (shared && phase != Phase::commit && step.watched()) step.set_result(result.summary());
+    return result;
+  } catch (const StoreError& error) {
+    const bool deadlock = error.kind() == StoreError::Kind::deadlock;
+    step.set_result(deadlock ? std::string(kDeadlockVictim) : error.what());
+    if (deadlock) {
+      const DeadlockCause cause = deadlock_cause(statements_, statement, shop());
+      ++seam_.counters().deadlocks[static_cast<size_t>(cause)];
+    }
+    throw;
+  }
+}
+
+SqlResult Buyer::run(std::string statement, Phase phase) {
+  if (!in_transaction()) return send(*borrow(instance_.pool()), statement, phase);
+  SqlResult result = send(*connection_, statement, phase);
+  statements_.push_back(std::move(statement));
+  return result;
+}
+
+void Buyer::begin() {
+  MysqlPool::Lease connection = borrow(instance_.pool());
+  send(*connection, "BEGIN", Phase::sql, false);
+  connection_ = std::move(connection);
+}
+
+void Buyer::end_transaction() {
+  connection_.reset();
+  statements_.clear();
+  represented_.reset();
+  attempt_.has_snapshot = false;
+}
+
+void Buyer::mark_commit(bool sent) const {
+  for (const RequestId id : represented_.value_or(std::span(&request_.id, 1))) {
+    Record& record = instance_.history().record(id);
+    sent ? record.set(Flag::commit_sent) : record.clear(Flag::commit_sent);
+  }
+}
+
+void Buyer::commit() {
+  offer_to_fault();
+  mark_commit(true);
+  try {
+    send(*connection_, "COMMIT", Phase::commit);
+  } catch (const StoreError& error) {
+    if (error.kind() == StoreError::Kind::deadlock || error.kind() == StoreError::Kind::conflict) mark_commit(false);
+    throw;
+  }
+  end_transaction();
+}
+
+void Buyer::rollback() noexcept {
+  if (!in_transaction()) return;
+  if (!connection_->broken() && !succeeds([&] { send(*connection_, "ROLLBACK", Phase::commit); }))
+    connection_->discard();
+  end_transaction();
+}
+
+SqlResult Buyer::query(std::string statement) {
+  attempt_.has_read = true;
+  if (in_transaction() && settings().isolation == Isolation::repeatable_read) attempt_.has_snapshot = true;
+  return run(std::move(statement), Phase::sql);
+}
+
+SqlResult Buyer::query_locking(std::string statement) {
+  attempt_.has_read = true;
+  SqlResult result = run(std::move(statement), Phase::lock);
+  took_lock(Flag::held_server_lock);
+  return result;
+}
+
+SqlResult Buyer::query_committed(const std::string& statement) {
+  const MysqlPool::Lease connection = borrow(instance_.pool());
+  if (settings().isolation == Isolation::read_uncommitted) {
+    send(*connection, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED", Phase::sql, false);
+  }
+  return send(*connection, statement, Phase::sql);
+}
+
+int64_t Buyer::execute(std::string statement) {
+  work();
+  // A write with no read before it is in its critical section only afterwards, on the way to COMMIT.
+  if (attempt_.has_read || !in_transaction()) offer_to_fault();
+  if (!in_transaction()) mark_commit(true);
+  return run(std::move(statement), Phase::sql).matched;
+}
+
+RedisReply Buyer::send_redis(const RedisCommand& command, std::string_view text, Phase phase, bool shared) {
+  const auto connection = instance_.redis_pool().take(seam_);
+  ActiveStep step(seam_, {.kind = Step::Kind::redis, .phase = phase, .text = text, .shared = shared, .args = command});
+  RedisReply reply = connection->run(command);
+  if (step.watched()) step.set_result(reply.summary());
+  attempt_.has_read = true;
+  return reply;
+}
+
+RedisReply Buyer::redis(const RedisCommand& command, Phase phase) {
+  return send_redis(command, fmt::to_string(fmt::join(command, " ")), phase, true);
+}
+
+RedisReply Buyer::eval(const RedisScript& script, const RedisCommand& keys, const RedisCommand& arguments, Phase phase,
+                       bool shared) {
+  RedisCommand command = {"EVAL", std::string(script.source), std::to_string(keys.size())};
+  command.insert(command.end(), keys.begin(), keys.end());
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  return send_redis(command, fmt::format("EVAL <{}> {}", script.name, fmt::join(keys, " ")), phase, shared);
+}
+
+void Buyer::work() {
+  if (std::exchange(attempt_.worked, true)) return;
+  if (settings().work > 0s) seam_.sleep({Step::Kind::sleep, Phase::work, "work", false}, settings().work);
+  if (request_.stalls && settings().stall > 0s && !std::exchange(stalled_, true)) {
+    seam_.sleep({Step::Kind::sleep, Phase::work, "stall", false}, settings().stall);
+  }
+}
+
+Nanos Buyer::next_backoff() {
+  const double factor = 1 + settings().jitter * (2 * jitter_.fraction() - 1);
+  return std::chrono::duration_cast<Nanos>(settings().backoff * factor);
+}
+
+void Buyer::took_lock(Flag kind) {
+  if (attempt_.has_snapshot) record().set(Flag::snapshot_before_lock);
+  record().set(kind);
+}
+
+// The chosen buyer stands still, in its critical section, until the parent has struck.
+void Buyer::offer_to_fault() {
+  if (settings().fault == Fault::none || std::exchange(attempt_.offered_to_fault, true)) return;
+  Control& control = instance_.history().control();
+  const int64_t entered = control.critical_sections += represented_ ? std::ssize(*represented_) : 1;
+  const bool due = entered >= control.fault_at || instance_.history().elapsed() >= control.fault_after;
+  if (!due || control.fault_claimed.exchange(true)) return;
+  const ActiveStep step(seam_, {Step::Kind::sleep, Phase::work, "the fault strikes", false});
+  control.fault_instance = instance_.number();
+  control.fault_due.raise();
+  control.attention.raise();
+  control.fault_struck.wait();
+}
+
+}  // namespace stockbench

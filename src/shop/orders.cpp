@@ -1,0 +1,60 @@
+#include "shop/orders.h"
+
+#include <fmt/compile.h>
+
+#include <algorithm>
+
+namespace stockbench {
+
+Claims::Claims(Buyer& buyer, std::span<const uint32_t> users) : limit_(buyer.settings().per_user) {
+  if (limit_ == 0 || users.empty()) return;
+  const SqlResult rows = buyer.query(
+      fmt::format("SELECT user_id, claim FROM {} WHERE user_id IN ({})", buyer.shop().orders, fmt::join(users, ", ")));
+  for (size_t row = 0; row < rows.rows(); ++row)
+    held_[static_cast<uint32_t>(rows.number(row, 0))].push_back(rows.number(row, 1));
+}
+
+std::optional<int64_t> Claims::take(uint32_t user) {
+  if (limit_ == 0) return 1;
+  std::vector<int64_t>& held = held_[user];
+  if (std::ssize(held) >= limit_) return std::nullopt;
+  std::ranges::sort(held);
+  int64_t free = 1;
+  for (const int64_t claim : held) free += claim == free ? 1 : 0;
+  held.push_back(free);
+  return free;
+}
+
+void OrderInsert::add(const Request& request, int64_t claim) {
+  if (!buyer_.settings().orders) return;
+  const bool limited = buyer_.settings().per_user > 0;
+  if (statement_.empty()) {
+    statement_.reserve(128);
+    statement_.append("INSERT INTO ").append(buyer_.shop().orders).append(" (id, user_id, product_id, quantity");
+    statement_.append(limited ? ", claim) VALUES " : ") VALUES ");
+  } else {
+    statement_ += ',';
+  }
+  std::array<char, 96> row;  // NOLINT(*-member-init): written before it is read
+  char* end = fmt::format_to(row.data(), FMT_COMPILE("({}, {}, {}, {}"), request.id, request.user, request.items[0],
+                             buyer_.settings().quantity);
+  if (limited) end = fmt::format_to(end, FMT_COMPILE(", {}"), claim);
+  statement_.append(row.data(), end).push_back(')');
+}
+
+bool OrderInsert::send() {
+  try {
+    if (!statement_.empty()) buyer_.execute(std::exchange(statement_, {}));
+    return true;
+  } catch (const StoreError& error) {
+    if (error.kind() != StoreError::Kind::duplicate || !buyer_.settings().unique_key) throw;
+    return false;
+  }
+}
+
+void delete_orders(Buyer& buyer, std::span<const RequestId> orders) {
+  if (!buyer.settings().orders || orders.empty()) return;
+  buyer.execute(fmt::format("DELETE FROM {} WHERE id IN ({})", buyer.shop().orders, fmt::join(orders, ", ")));
+}
+
+}  // namespace stockbench

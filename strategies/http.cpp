@@ -1,0 +1,58 @@
+// The user's own running service. Its guard is whatever it really does; the scenario's [service] table says how to
+// ask it and how to read its tables.
+#include "service/endpoint.h"
+#include "service/service_stockroom.h"
+#include "shop/buyer.h"
+
+namespace stockbench {
+namespace {
+
+class Http : public Strategy {
+ public:
+  explicit Http(Instance& instance)
+      : endpoint_(*instance.shop().service), clients_(static_cast<size_t>(instance.shop().settings.threads)) {}
+
+  void equip(Buyer& buyer) override {
+    clients_[buyer.seam().thread()] = std::make_unique<HttpClient>(*buyer.shop().service);
+  }
+
+  Outcome attempt(Buyer& buyer) override {
+    ActiveStep step(buyer.seam(), {Step::Kind::http, Phase::service, "ask the service"});
+    buyer.record().set(Flag::commit_sent);  // from here on the service may commit, whatever we hear
+    const HttpAnswer answer =
+        endpoint_.ask(*clients_[buyer.seam().thread()], buyer.request(), buyer.settings().quantity);
+    const Outcome outcome = endpoint_.meaning_of(answer);
+    if (step.watched()) step.set_result(fmt::format("{} {}", answer.status, name_of(outcome)));
+
+    FirstMessage& remark = buyer.instance().history().control().remark;
+    if ((is_failure(outcome) || outcome == Outcome::unknown) && !remark.present()) {
+      const bool answered = answer.fate == HttpAnswer::Fate::answered;
+      remark.leave(fmt::format(
+          "Request {} got {}: {}", buyer.request().id,
+          answered ? fmt::format("an answer that fits no rule, with status {}", answer.status) : "no answer",
+          endpoint_.safe_to_show(answer.body)));
+    }
+    return outcome;
+  }
+
+ private:
+  Endpoint endpoint_;
+  std::vector<std::unique_ptr<HttpClient>> clients_;
+};
+
+const Registration kHttp({
+    .name = "http",
+    .summary = "your running service, as a scenario's [service] table describes it",
+    .guarantee = "Whatever your service gives. It is audited from its answers and from your SQL.",
+    .settings = {.ignores = {"instances",  "items",        "item-order", "unique-key",  "cancel-share",
+                             "pool",       "pool-timeout", "orders",     "foreign-key", "isolation",
+                             "early-read", "precheck",     "lock-wait",  "max-retries", "backoff",
+                             "jitter",     "work",         "stall",      "stall-share", "fault"}},
+    .create = make_strategy<Http>,
+    .needs_service = true,
+    .stack_bytes = size_t{1} << 20,
+    .stockroom = make_stockroom<ServiceStockroom>,
+});
+
+}  // namespace
+}  // namespace stockbench

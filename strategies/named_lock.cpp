@@ -1,0 +1,47 @@
+// MySQL's GET_LOCK, on a second connection so that it outlasts the purchase's COMMIT.
+#include "shop/purchase.h"
+
+namespace stockbench {
+namespace {
+
+class NamedLock : public Lock {
+ public:
+  explicit NamedLock(Buyer& buyer) : Lock(buyer, Flag::held_server_lock) {}
+
+ private:
+  bool lock(size_t item) override {
+    if (!connection_) connection_ = buyer().borrow(buyer().instance().lock_pool());
+    const auto seconds = std::chrono::ceil<std::chrono::seconds>(buyer().settings().lock_wait).count();
+    const SqlResult answer = send(fmt::format("SELECT GET_LOCK('{}', {})", name(item), seconds));
+    // NULL, not 0, is how a killed wait ends.
+    if (!answer.cells.at(0)) throw StoreError(StoreError::Kind::connection, "the wait for a named lock was killed");
+    return answer.number() == 1;
+  }
+
+  void unlock(size_t item) override { send(fmt::format("SELECT RELEASE_LOCK('{}')", name(item))); }
+
+  std::string name(size_t item) const { return buyer().shop().key("lock", product(item)); }
+  SqlResult send(const std::string& statement) { return buyer().send(*connection_, statement, Phase::lock); }
+
+  MysqlPool::Lease connection_;
+};
+
+Outcome attempt(Buyer& buyer) {
+  NamedLock lock(buyer);
+  return Purchase(buyer).run(&lock);
+}
+
+const Registration kNamedLock({
+    .name = "named-lock",
+    .summary = "GET_LOCK on a second connection",
+    .guarantee = "Right on any number of instances while the lock's connection lives. On the purchase's own pool, its "
+                 "waiters starve the holder.",
+    .protocol = {"SELECT GET_LOCK('lock:1', 50)", "BEGIN", "SELECT remain FROM stock WHERE id = 1",
+                 "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",
+                 "UPDATE stock SET remain = 499 WHERE id = 1", "COMMIT", "SELECT RELEASE_LOCK('lock:1')"},
+    .settings = {.uses = {"first", "write", "lock-scope", "lock-pool"}},
+    .create = stateless(attempt),
+});
+
+}  // namespace
+}  // namespace stockbench

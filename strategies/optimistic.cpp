@@ -1,0 +1,24 @@
+// JPA's @Version: no lock, and a write that finds the version changed is a conflict. Each retry is a new
+// transaction, because the old snapshot would show the old version for ever.
+#include "shop/versioned_purchase.h"
+
+namespace stockbench {
+namespace {
+
+Outcome attempt(Buyer& buyer) { return VersionedPurchase(buyer).run(); }
+
+const Registration kOptimistic({
+    .name = "optimistic",
+    .summary = "version column, retried on conflict",
+    .guarantee =
+        "The data stays right on any number of instances. With a cap on retries, buyers fail while stock remains.",
+    .protocol = {"BEGIN", "SELECT remain, version FROM stock WHERE id = 1",
+                 "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",
+                 "UPDATE stock SET remain = 499, version = 1 WHERE id = 1 AND version = 0", "COMMIT"},
+    .settings = {.uses = {"first", "write"}, .defaults = {{"max-retries", "unlimited"}}},
+    .create = stateless(attempt),
+    .stock_columns = VersionedPurchase::kColumn,
+});
+
+}  // namespace
+}  // namespace stockbench

@@ -1,0 +1,21 @@
+// JPA's PESSIMISTIC_WRITE: the read takes the row's exclusive lock, and COMMIT releases it.
+#include "shop/purchase.h"
+
+namespace stockbench {
+namespace {
+
+Outcome attempt(Buyer& buyer) { return Purchase(buyer, " FOR UPDATE").run(); }
+
+const Registration kPessimisticWrite({
+    .name = "pessimistic-write",
+    .summary = "exclusive row lock: SELECT ... FOR UPDATE",
+    .guarantee = "Right on any number of instances. Orders of several items must lock them in one order.",
+    .protocol = {"BEGIN", "SELECT remain FROM stock WHERE id = 1 FOR UPDATE",
+                 "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",
+                 "UPDATE stock SET remain = 499 WHERE id = 1", "COMMIT"},
+    .settings = {.uses = {"first", "write"}},
+    .create = stateless(attempt),
+});
+
+}  // namespace
+}  // namespace stockbench

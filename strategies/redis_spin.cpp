@@ -1,0 +1,62 @@
+// SET NX in a loop, as it is written by hand on Lettuce.
+#include "shop/purchase.h"
+#include "shop/redis_lock.h"
+
+namespace stockbench {
+namespace {
+
+constexpr RedisScript kDeleteIfMine{"delete if mine", R"(
+  if redis.call('get', KEYS[1]) == ARGV[1] then return redis.call('del', KEYS[1]) end
+  return 0)"};
+
+class SpinLock : public RedisLock {
+ public:
+  using RedisLock::RedisLock;
+
+ private:
+  bool take(size_t item, std::chrono::milliseconds lease, Time deadline) override {
+    RedisCommand set = {"SET", key(item), owner(), "NX"};
+    if (lease > 0ms) set.insert(set.end(), {"PX", std::to_string(lease.count())});
+    Seam& seam = buyer().seam();
+    while (buyer().redis(set, Phase::lock).is_nil()) {
+      const Nanos patience = deadline - seam.now();
+      if (patience <= 0s) return false;
+      seam.sleep({Step::Kind::poll, Phase::lock, "sleep, then try again"}, std::min(buyer().next_backoff(), patience));
+    }
+    return true;
+  }
+
+  bool give_up(size_t item) override {
+    if (!buyer().settings().owner_check) return buyer().redis({"DEL", key(item)}, Phase::lock).integer == 1;
+    return buyer().eval(kDeleteIfMine, {key(item)}, {owner()}, Phase::lock).integer == 1;
+  }
+};
+
+class RedisSpin : public Strategy {
+ public:
+  explicit RedisSpin(Instance& instance) : watchdog_(instance) {}
+
+  Outcome attempt(Buyer& buyer) override {
+    SpinLock lock(buyer, watchdog_);
+    return Purchase(buyer).run(&lock);
+  }
+
+ private:
+  Watchdog watchdog_;
+};
+
+const Registration kRedisSpin({
+    .name = "redis-spin",
+    .summary = "Redis SET NX in a polling loop, as on Lettuce",
+    .guarantee = "Right while every holder finishes within its lease. With no lease, a crashed holder blocks for good.",
+    .protocol = {"SET lock:1 request-1 NX PX 3000", "BEGIN", "SELECT remain FROM stock WHERE id = 1",
+                 "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",
+                 "UPDATE stock SET remain = 499 WHERE id = 1", "COMMIT", "EVAL <delete if mine> lock:1"},
+    .settings = {.uses = {"first", "write", "lock-scope", "lease", "watchdog-timeout", "owner-check"},
+                 .defaults = {{"lease", "3s"}, {"backoff", "100ms"}}},
+    .create = make_strategy<RedisSpin>,
+    .needs_redis = true,
+});
+
+}  // namespace
+}  // namespace stockbench

@@ -1,0 +1,107 @@
+// One row per unit; a buyer locks the first free ones and deletes them. Each starts at a random unit, which gives
+// as many buckets as there are units, so nobody wades through the others' locked and deleted rows.
+#include "shop/purchase.h"
+#include "shop/stockroom.h"
+
+namespace stockbench {
+namespace {
+
+class UnitPurchase : public Purchase {
+ public:
+  explicit UnitPurchase(Buyer& buyer) : Purchase(buyer), table_(shop().table("units")) {}
+
+  Outcome buy() {
+    if (fails_precheck()) return Outcome::sold_out;
+    for (pass_ = 0;; ++pass_) {
+      const Outcome outcome = transact();
+      if (outcome != Outcome::pending) return outcome;
+      // Too few rows may mean busy. Only a snapshot, which shows locked units too, can say "sold out".
+      if (peek(short_of_) < quantity()) return Outcome::sold_out;
+    }
+  }
+
+ private:
+  std::string units_from(ProductId wanted, int64_t first) const {
+    return fmt::format("SELECT id FROM {} WHERE product_id = {} AND id >= {} ORDER BY id LIMIT {}", table_, wanted,
+                       first, quantity());
+  }
+
+  int64_t peek(ProductId wanted) override {
+    return static_cast<int64_t>(buyer().query_committed(units_from(wanted, 0)).rows());
+  }
+
+  std::optional<int64_t> read(size_t /*item*/) override { return std::nullopt; }
+
+  Refusal write(size_t item) override {
+    if (cancelling()) return restock(item);
+    buyer().work();
+    // From a random unit; then from the first; then, as all that remain are busy, waiting for them in order.
+    Random random(static_cast<uint64_t>(shop().settings.seed), ~buyer().request().id);
+    const int64_t first = pass_ == 0 ? random.below(shop().settings.stock + 1) : 0;
+    const SqlResult units = buyer().query_locking(units_from(product(item), first) +
+                                                  (pass_ < 2 ? " FOR UPDATE SKIP LOCKED" : " FOR UPDATE"));
+    if (static_cast<int64_t>(units.rows()) < quantity()) {
+      short_of_ = product(item);
+      return Outcome::pending;
+    }
+    // One DELETE of several ids may be planned as a scan, which would wait on other buyers' units.
+    for (size_t row = 0; row < units.rows(); ++row) {
+      buyer().execute(
+          fmt::format("DELETE FROM {} WHERE product_id = {} AND id = {}", table_, product(item), units.text(row)));
+    }
+    return {};
+  }
+
+  Refusal restock(size_t item) {
+    std::string rows;
+    for (int64_t unit = 0; unit < quantity(); ++unit) {
+      const int64_t id = shop().settings.stock + buyer().request().id * quantity() + unit;
+      rows += fmt::format("{}({}, {})", unit == 0 ? "" : ", ", product(item), id);
+    }
+    buyer().execute(fmt::format("INSERT INTO {} VALUES {}", table_, rows));
+    return {};
+  }
+
+  std::string table_;
+  int pass_ = 0;
+  ProductId short_of_ = 0;
+};
+
+class UnitStockroom : public Stockroom {
+ public:
+  using Stockroom::Stockroom;
+
+ private:
+  void add_stock() override {
+    const int64_t stock = settings().stock;
+    const std::string table =
+        servers().mysql().create_table("units", "product_id INT, id BIGINT, PRIMARY KEY (product_id, id)");
+    fill(table, settings().products * stock,
+         [&](int64_t row) { return fmt::format("({},{})", row / stock + 1, row % stock + 1); });
+  }
+
+  std::vector<int64_t> remaining() override {
+    return by_product("SELECT product_id, COUNT(*) FROM " + shop().table("units") + " GROUP BY product_id");
+  }
+};
+
+Outcome attempt(Buyer& buyer) { return UnitPurchase(buyer).buy(); }
+
+void check(const Settings& settings) { require_few_rows("products times stock", settings.products * settings.stock); }
+
+const Registration kSkipLocked({
+    .name = "skip-locked",
+    .summary = "one row per unit: FOR UPDATE SKIP LOCKED",
+    .guarantee = "Right on any number of instances. It runs at READ COMMITTED, where no gap lock blocks a restock.",
+    .protocol = {"BEGIN",
+                 "SELECT id FROM units WHERE product_id = 1 AND id >= 271 ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED",
+                 "DELETE FROM units WHERE product_id = 1 AND id = 271",
+                 "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)", "COMMIT"},
+    .settings = {.uses = {"first"}, .defaults = {{"first", "update"}, {"isolation", "read-committed"}}},
+    .create = stateless(attempt),
+    .stockroom = make_stockroom<UnitStockroom>,
+    .check = check,
+});
+
+}  // namespace
+}  // namespace stockbench

@@ -1,0 +1,48 @@
+// One mutex for the whole instance, over all products, as a synchronized method is in Java.
+#include "shop/purchase.h"
+
+namespace stockbench {
+namespace {
+
+class Monitor : public Lock {
+ public:
+  Monitor(Buyer& buyer, Semaphore& mutex) : Lock(buyer, Flag::held_local_lock), mutex_(mutex) {}
+
+ private:
+  size_t count() const override { return 1; }
+
+  bool lock(size_t /*item*/) override {
+    const ActiveStep step(buyer().seam(), {Step::Kind::local, Phase::lock, "lock the mutex"});
+    return mutex_.acquire(buyer().seam(), buyer().settings().lock_wait);
+  }
+
+  void unlock(size_t /*item*/) override {
+    const ActiveStep step(buyer().seam(), {Step::Kind::local, Phase::lock, "unlock the mutex"});
+    mutex_.release();
+  }
+
+  Semaphore& mutex_;
+};
+
+class Synchronized : public Strategy {
+  Outcome attempt(Buyer& buyer) override {
+    Monitor monitor(buyer, mutex_);
+    return Purchase(buyer).run(&monitor);
+  }
+
+  Semaphore mutex_{1};
+};
+
+const Registration kSynchronized({
+    .name = "synchronized",
+    .summary = "one mutex per instance, as in Java",
+    .guarantee = "Right on one instance, if the mutex is held until after COMMIT. A second instance breaks it.",
+    .protocol = {"lock the mutex", "BEGIN", "SELECT remain FROM stock WHERE id = 1",
+                 "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",
+                 "UPDATE stock SET remain = 499 WHERE id = 1", "COMMIT", "unlock the mutex"},
+    .settings = {.uses = {"first", "write", "lock-scope"}},
+    .create = make_strategy<Synchronized>,
+});
+
+}  // namespace
+}  // namespace stockbench
