@@ -1,0 +1,69 @@
+#include "audit/audit.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "audit/books.h"
+#include "base/text.h"
+
+namespace stockbench {
+namespace {
+
+bool any(std::initializer_list<Audit::Count> counts) {
+  return std::ranges::any_of(counts, [](const Audit::Count& count) { return count.value_or(0) > 0; });
+}
+
+// With not one answer understood, a changed stock says nothing about the guard.
+bool nothing_understood(const Audit& audit, const HistoryView& history) {
+  return audit.told(Outcome::unknown) + audit.told(Outcome::failed_connection) + audit.told(Outcome::failed_other) ==
+         std::ssize(history.records);
+}
+
+std::string why_inconclusive(const Settings& settings, const HistoryView& history, const Audit& audit) {
+  if (history.cut_short) {
+    return fmt::format("The run was cut short at its timeout of {}.", duration_text(settings.timeout));
+  }
+  if (nothing_understood(audit, history)) return "No request got an answer that could be understood.";
+  if (settings.fault != Fault::none && !history.fault_struck) {
+    return "The fault never struck: too few requests reached their critical section.";
+  }
+  const int64_t lost = std::ranges::count_if(history.records, [](const Record& record) {
+    return (record.outcome == Outcome::failed_connection || record.outcome == Outcome::unknown) &&
+           !record.has(Flag::excused);
+  });
+  return lost > 0 ? fmt::format("{} lost a connection or got no answer, though no fault was injected.",
+                                counted(lost, "request"))
+                  : "";
+}
+
+}  // namespace
+
+int64_t Audit::failed() const {
+  return std::accumulate(outcomes.begin() + static_cast<int>(Outcome::failed_deadlock), outcomes.end(), int64_t{0});
+}
+
+Audit audit(const Settings& settings, const HistoryView& history, const FinalState& state) {
+  Audit audit;
+  for (const Record& record : history.records) ++audit.outcomes[static_cast<size_t>(record.outcome)];
+  const Books books(settings, history, state);
+  check_writes(books, audit);
+  check_stock(books, audit);
+  check_orders(books, audit);
+  if (!history.cut_short) check_turned_away(books, audit);
+
+  const bool broken = any({audit.lost_updates, audit.stale_writes, audit.oversold, audit.duplicates,
+                           audit.missing_orders, audit.orphan_orders});
+  const std::string doubt = why_inconclusive(settings, history, audit);
+  if (nothing_understood(audit, history)) audit.findings.clear();
+  explain(books, audit);
+  if (!doubt.empty()) audit.findings.push_back({"inconclusive", doubt});
+  audit.verdict = broken && !nothing_understood(audit, history) ? Verdict::violated
+                  : !doubt.empty()                              ? Verdict::inconclusive
+                  : any({audit.undersold})                      ? Verdict::undersold
+                                                                : Verdict::correct;
+  return audit;
+}
+
+}  // namespace stockbench

@@ -1,0 +1,114 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "audit/books.h"
+#include "base/text.h"
+
+namespace stockbench {
+namespace {
+
+void match_rows_to_requests(const Books& books, Audit& audit) {
+  const std::vector<bool>& exists = *books.state().has_order;
+  std::vector<bool> cancelled(books.last());
+  for (RequestId id = 1; id <= books.last(); ++id) {
+    if (books.effect(id) == Effect::certain && books.is_cancellation(id)) cancelled[books.record(id).link - 1] = true;
+  }
+  int64_t missing = 0;
+  int64_t orphans = 0;
+  int64_t strangers = books.state().order_rows.value_or(0);
+  for (RequestId id = 1; id <= books.last(); ++id) {
+    const bool due = books.is_certain_sale(id) && !cancelled[id - 1];
+    strangers -= exists[id - 1] ? 1 : 0;
+    if (due && !exists[id - 1] && missing++ == 0) {
+      audit.findings.push_back(
+          {"missing_order", fmt::format("Request {} was told \"sold\", but has no order row.", id), {id}});
+    }
+    if (!due && exists[id - 1] && orphans++ == 0) {
+      const std::string told = cancelled[id - 1] ? "its cancellation was confirmed"
+                                                 : fmt::format("its answer was {}", name_of(books.record(id).outcome));
+      audit.findings.push_back(
+          {"orphan_order", fmt::format("Request {} has an order row, though {}.", id, told), {id}});
+    }
+  }
+  if (strangers > 0) {
+    audit.findings.push_back(
+        {"orphan_order", fmt::format("No request has the id of {}.", counted(strangers, "order row"))});
+  }
+  audit.missing_orders = missing;
+  audit.orphan_orders = orphans + strangers;
+}
+
+// A service's rows cannot be traced to requests, so they are counted: by user if it can list them, else as one lot.
+void count_rows(const Books& books, Audit& audit) {
+  struct Lot {
+    int64_t rows = 0, certain = 0, possible = 0;
+  };
+  const auto& buyers = books.state().buyers;
+  std::map<int64_t, Lot> lots;
+  if (buyers) {
+    for (const int64_t user : *buyers) ++lots[user].rows;
+  } else {
+    lots[0].rows = books.state().order_rows.value_or(0);
+  }
+  for (RequestId id = 1; id <= books.last(); ++id) {
+    if (books.effect(id) == Effect::none) continue;
+    Lot& lot = lots[buyers ? books.request(id).user : 0];
+    ++(books.effect(id) == Effect::certain ? lot.certain : lot.possible);
+  }
+  int64_t missing = 0;
+  int64_t orphans = 0;
+  for (const auto& [user, lot] : lots) {
+    const int64_t surplus = lot.rows - std::clamp(lot.rows, lot.certain, lot.certain + lot.possible);
+    int64_t& count = surplus < 0 ? missing : orphans;
+    if (count == 0 && surplus != 0) {
+      audit.findings.push_back(
+          {surplus < 0 ? "missing_order" : "orphan_order",
+           fmt::format("{} told \"sold\" {}, against {}.", buyers ? fmt::format("User {} was", user) : "Buyers were",
+                       counted(lot.certain, "time"), counted(lot.rows, "order row"))});
+    }
+    count += std::abs(surplus);
+  }
+  audit.missing_orders = missing;
+  audit.orphan_orders = orphans;
+}
+
+void check_per_user_limit(const Books& books, Audit& audit) {
+  const int64_t limit = books.settings().per_user;
+  std::map<int64_t, int64_t> rows;
+  for (const int64_t user : books.state().buyers.value_or(std::vector<int64_t>())) ++rows[user];
+  int64_t duplicates = 0;
+  uint32_t example = 0;
+  int64_t example_held = 0;
+  for (uint32_t user = 1, users = books.last() > 0 ? books.user_of(books.last()) : 0; user <= users; ++user) {
+    const int64_t held = std::max(books.orders().least.highest(user), rows.contains(user) ? rows[user] : 0);
+    if (held > limit && duplicates == 0) std::tie(example, example_held) = std::pair(user, held);
+    duplicates += std::max<int64_t>(held - limit, 0);
+  }
+  audit.duplicates = duplicates;
+  if (duplicates == 0) return;
+  std::vector<RequestId> sales;
+  for (RequestId id = 1; id <= books.last() && sales.size() < 4; ++id) {
+    if (books.is_certain_sale(id) && books.user_of(id) == example) sales.push_back(id);
+  }
+  const std::string which = sales.size() > 1 ? fmt::format(" (requests {})", fmt::join(sales, ", ")) : "";
+  audit.findings.push_back({"duplicate",
+                            fmt::format("User {} got {} with a limit of {}{}; {} in all went over a limit.", example,
+                                        counted(example_held, "order"), limit, which, counted(duplicates, "sale")),
+                            sales});
+}
+
+}  // namespace
+
+void check_orders(const Books& books, Audit& audit) {
+  audit.order_rows = books.state().order_rows;
+  if (books.state().has_order) {
+    match_rows_to_requests(books, audit);
+  } else if (books.state().order_rows) {
+    count_rows(books, audit);
+  }
+  if (books.settings().per_user > 0) check_per_user_limit(books, audit);
+}
+
+}  // namespace stockbench

@@ -1,0 +1,89 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "audit/books.h"
+#include "base/text.h"
+
+namespace stockbench {
+namespace {
+
+bool was_turned_away(const Record& record) {
+  return (record.outcome == Outcome::sold_out || is_failure(record.outcome)) && record.has(Flag::started) &&
+         !record.has(Flag::cancellation) && !record.has(Flag::excused);
+}
+
+// A refusal is in order if the user's other requests could have filled the limit, even for a moment.
+bool was_refused_for_nothing(const Books& books, RequestId id) {
+  if (books.record(id).outcome != Outcome::refused) return false;
+  const auto limit = static_cast<RequestId>(books.settings().per_user);
+  const uint32_t user = books.user_of(id);
+  if (limit == 0) return true;
+  RequestId first = id;
+  while (first > 1 && id - first < limit && books.user_of(first - 1) == user) --first;
+  return first + limit > books.last() || books.user_of(first + limit) != user;
+}
+
+void count_undersold(const Books& books, Audit& audit) {
+  const Settings& settings = books.settings();
+  std::vector<int64_t> allotted(static_cast<size_t>(settings.products) + 1);  // so that each unit counts once
+  uint32_t current_user = 0;
+  int64_t orders_allotted = 0;
+  int64_t buyers = 0;
+  RequestId example = 0;
+  for (RequestId id = 1; id <= books.last(); ++id) {
+    const Record& record = books.record(id);
+    if (!was_turned_away(record) && !was_refused_for_nothing(books, id)) continue;
+    const Request request = books.request(id);
+    if (std::exchange(current_user, request.user) != request.user) orders_allotted = 0;
+    if (settings.per_user > 0 &&
+        books.orders().most.highest_since(request.user, record.arrived) + orders_allotted >= settings.per_user) {
+      continue;
+    }
+    const auto has_enough = [&](ProductId product) {
+      const int64_t lowest = std::min(settings.stock - books.units().most.highest_since(product, record.arrived),
+                                      books.state().stock[product - 1]);
+      return lowest - allotted[product] >= settings.quantity;
+    };
+    if (!std::ranges::all_of(request.products(), has_enough)) continue;
+    for (const ProductId product : request.products()) allotted[product] += settings.quantity;
+    ++orders_allotted;
+    if (buyers++ == 0) example = id;
+  }
+  audit.undersold = buyers * settings.quantity * settings.items;
+  if (buyers == 0) return;
+  audit.findings.push_back(
+      {"undersold",
+       fmt::format("{} went unsold that buyers who were turned away could have had; request {} "
+                   "was one, with the answer {}.",
+                   counted(*audit.undersold, "unit"), example, name_of(books.record(example).outcome)),
+       {example}});
+}
+
+void count_overtaken(const Books& books, Audit& audit) {
+  std::vector<Nanos> last_served(static_cast<size_t>(books.settings().products) + 1, Nanos::min());
+  for (RequestId id = 1; id <= books.last(); ++id) {
+    if (!books.is_certain_sale(id)) continue;
+    const Request request = books.request(id);
+    for (const ProductId product : request.products())
+      last_served[product] = std::max(last_served[product], books.record(id).arrived);
+  }
+  int64_t overtaken = 0;
+  for (RequestId id = 1; id <= books.last(); ++id) {
+    if (!was_turned_away(books.record(id))) continue;
+    const Request request = books.request(id);
+    const auto served_later = [&](ProductId product) { return last_served[product] > books.record(id).arrived; };
+    overtaken += std::ranges::all_of(request.products(), served_later) ? 1 : 0;
+  }
+  audit.overtaken = overtaken;
+}
+
+}  // namespace
+
+void check_turned_away(const Books& books, Audit& audit) {
+  count_undersold(books, audit);
+  count_overtaken(books, audit);
+}
+
+}  // namespace stockbench

@@ -1,0 +1,34 @@
+#include "audit/tally.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace stockbench {
+
+void Tally::add(uint32_t key, Nanos time, int32_t change) {
+  totals_[key] += change;
+  if (can_fall_) moves_.push_back({key, change, time});
+}
+
+void Tally::close() {
+  std::ranges::sort(moves_, {}, [](const Move& move) { return std::tuple(move.key, move.time, move.change); });
+  uint32_t key = 0;
+  int64_t level = 0;
+  int64_t highest = 0;
+  for (auto move = moves_.rbegin(); move != moves_.rend(); ++move) {
+    if (move->key != key) {
+      key = move->key;
+      highest = level = totals_[key];
+    }
+    level -= move->change;
+    move->highest = highest = std::max(highest, level);
+  }
+}
+
+int64_t Tally::highest_since(uint32_t key, Nanos time) const {
+  const auto next = std::ranges::lower_bound(moves_, std::pair(key, time), {},
+                                             [](const Move& move) { return std::pair(move.key, move.time); });
+  return next != moves_.end() && next->key == key ? next->highest : totals_[key];
+}
+
+}  // namespace stockbench

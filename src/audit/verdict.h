@@ -1,0 +1,23 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace stockbench {
+
+// From best to worst.
+enum class Verdict : uint8_t { correct, undersold, inconclusive, violated };
+inline constexpr std::array<std::string_view, 4> kVerdictNames = {"correct", "undersold", "inconclusive", "violated"};
+
+inline std::string_view name_of(Verdict verdict) { return kVerdictNames[static_cast<size_t>(verdict)]; }
+
+inline std::optional<Verdict> verdict_named(std::string_view name) {
+  for (size_t index = 0; index < kVerdictNames.size(); ++index) {
+    if (kVerdictNames[index] == name) return static_cast<Verdict>(index);
+  }
+  return std::nullopt;
+}
+
+}  // namespace stockbench

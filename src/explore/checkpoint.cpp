@@ -1,0 +1,65 @@
+#include "explore/checkpoint.h"
+
+#include "base/text.h"
+#include "store/sql_text.h"
+
+namespace stockbench {
+namespace {
+
+constexpr int64_t kMostRows = 10'000;
+
+}  // namespace
+
+Checkpoint::Checkpoint(Servers& servers) : servers_(servers) {
+  for (const std::string& table : servers.mysql().tables()) tables_.push_back(saved(table));
+  if (!servers.has_redis()) return;
+  for (const std::string& key : servers.redis().keys()) {
+    keys_.push_back({"RESTORE", key, "0", servers.redis().admin().run({"DUMP", key}).text, "REPLACE"});
+  }
+}
+
+Checkpoint::Table Checkpoint::saved(const std::string& name) {
+  MysqlConnection& admin = servers_.mysql().admin();
+  const std::string which = fmt::format("table_schema = DATABASE() AND table_name = {}", sql_literal(name));
+  const SqlResult stored = admin.run(
+      "SELECT column_name FROM information_schema.columns WHERE COALESCE(generation_expression, '') = '' AND " + which);
+  std::string columns;
+  for (size_t row = 0; row < stored.rows(); ++row) columns += (row > 0 ? "," : "") + sql_identifier(stored.text(row));
+
+  Table table{sql_identifier(name), "",
+              admin.run("SELECT COUNT(*) FROM information_schema.statistics WHERE index_name <> 'PRIMARY' AND " + which)
+                      .number() > 0};
+  const SqlResult rows = admin.run(fmt::format("SELECT {} FROM {} LIMIT {}", columns, table.name, kMostRows + 1));
+  if (rows.rows() > kMostRows) {
+    throw InputError("explore puts every table back before each schedule, so one may hold at most {} rows",
+                     with_commas(kMostRows));
+  }
+  for (size_t cell = 0; cell < rows.cells.size(); ++cell) {
+    table.insert += cell == 0                ? fmt::format("INSERT INTO {} ({}) VALUES (", table.name, columns)
+                    : cell % rows.width == 0 ? "),("
+                                             : ",";
+    table.insert += rows.cells[cell] ? sql_literal(rows.text(0, cell)) : "NULL";
+  }
+  if (!table.insert.empty()) table.insert += ")";
+  return table;
+}
+
+void Checkpoint::restore(bool thorough) {
+  MysqlConnection& admin = servers_.mysql().admin();
+  admin.run("SET foreign_key_checks = 0, sql_safe_updates = 0");
+  for (const Table& table : tables_) {
+    if (!thorough && !table.has_secondary_index) continue;
+    admin.run("TRUNCATE TABLE " + table.name);
+  }
+  admin.run("BEGIN");
+  for (const Table& table : tables_) {
+    admin.run("DELETE FROM " + table.name);
+    if (!table.insert.empty()) admin.run(table.insert);
+  }
+  admin.run("COMMIT");
+  if (!servers_.has_redis()) return;
+  servers_.redis().delete_keys();
+  for (const RedisCommand& restore : keys_) servers_.redis().admin().run(restore);
+}
+
+}  // namespace stockbench

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "base/json.h"
+
+namespace stockbench {
+
+// How the machine changed between two results, by their probes.
+struct MachineChange {
+  double slowdown = 1;  // of the probe that slowed most; 1 if none clearly did
+  std::string description;
+
+  // The factor by which that may have worsened a strategy's speed, or its tail latency.
+  double excuse(bool for_speed) const;
+};
+
+// Nothing if either side has no probes.
+std::optional<MachineChange> machine_change(const Json& base_environment, const Json& new_environment);
+
+// "cores: 2, now 4"
+std::vector<std::string> environment_differences(const Json& base, const Json& now);
+
+}  // namespace stockbench

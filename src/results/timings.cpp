@@ -1,0 +1,91 @@
+#include "results/timings.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "results/statistics.h"
+
+namespace stockbench {
+namespace {
+
+constexpr int64_t kSlices = 40;
+
+bool was_timed(const Record& record) { return record.has(Flag::started); }
+
+std::optional<Latency> latency_of(std::span<Nanos> values) {
+  if (values.empty()) return std::nullopt;
+  double total = 0;  // a hundred million long waits would overflow a count of nanoseconds
+  for (const Nanos value : values) total += static_cast<double>(value.count());
+  const Nanos mean(static_cast<int64_t>(total / static_cast<double>(values.size())));
+  return Latency{std::ranges::min(values), mean, percentiles(values, kLatencyShares)};
+}
+
+}  // namespace
+
+Nanos Latency::at(double share) const {
+  return percentiles[static_cast<size_t>(std::ranges::find(kLatencyShares, share) - kLatencyShares.begin())];
+}
+
+Timings Timings::of(const HistoryView& history) {
+  Timings timings;
+  for (const Record& record : history.records) {
+    if (!was_timed(record)) continue;
+    ++timings.timed_requests;
+    timings.length = std::max(timings.length, record.answered);
+    if (record.outcome == Outcome::sold) timings.last_sale = std::max(timings.last_sale.value_or(0s), record.answered);
+  }
+
+  // One array serves three times over: laid out by slice, then whole, then for the sales alone.
+  const int64_t slices = std::clamp<int64_t>(timings.timed_requests / 10, 1, kSlices);
+  const Nanos width = timings.length / slices + 1ns;
+  timings.slices.resize(static_cast<size_t>(slices));
+  std::vector<size_t> starts(timings.slices.size() + 1);
+  for (const Record& record : history.records) {
+    if (was_timed(record)) ++starts[static_cast<size_t>(record.answered / width) + 1];
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<size_t> ends = starts;
+  std::vector<Nanos> latencies(starts.back());
+  for (const Record& record : history.records) {
+    if (!was_timed(record)) continue;
+    const auto slice = static_cast<size_t>(record.answered / width);
+    latencies[ends[slice]++] = record.answered - record.arrived;
+    timings.slices[slice].sales += record.outcome == Outcome::sold ? 1 : 0;
+  }
+  for (size_t slice = 0; slice < timings.slices.size(); ++slice) {
+    const auto values = std::span(latencies).subspan(starts[slice], ends[slice] - starts[slice]);
+    if (!values.empty()) timings.slices[slice].p99 = percentiles(values, std::array{0.99})[0];
+  }
+  timings.all = latency_of(latencies);
+
+  latencies.clear();
+  for (const Record& record : history.records) {
+    if (record.outcome == Outcome::sold) latencies.push_back(record.answered - record.arrived);
+  }
+  timings.sales = latency_of(latencies);
+  return timings;
+}
+
+Nanos longest_backlog(const HistoryView& history) {
+  std::vector<Nanos> answers;
+  for (const Record& record : history.records) answers.push_back(record.answered);
+  std::ranges::sort(answers);
+  Nanos longest{0};
+  for (size_t nth = 0; nth < answers.size(); ++nth)
+    longest = std::max(longest, answers[nth] - history.records[nth].arrived);
+  return longest;
+}
+
+Nanos longest_stop(const HistoryView& history, Nanos fault, std::optional<Nanos> end) {
+  std::vector<Nanos> moments = {fault};
+  for (const Record& record : history.records) {
+    if (record.outcome == Outcome::sold && record.answered > fault) moments.push_back(record.answered);
+  }
+  if (end) moments.push_back(*end);
+  std::ranges::sort(moments);
+  Nanos longest{0};
+  for (size_t at = 1; at < moments.size(); ++at) longest = std::max(longest, moments[at] - moments[at - 1]);
+  return longest;
+}
+
+}  // namespace stockbench

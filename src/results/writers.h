@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+
+#include "results/compare.h"
+#include "results/grid.h"
+#include "results/summary.h"
+
+namespace stockbench {
+
+// The verdict and the failed share stand left of the speed. A speed that cannot win is in brackets.
+Grid verdict_grid(std::span<const CellSummary> cells);
+Grid comparison_grid(const Comparison& comparison);
+// A cell's evidence, then why it fails the run or cannot be judged.
+std::vector<std::string> remarks_on(const CellSummary& cell);
+
+enum class Markup { plain, colour, markdown };
+std::string summary_text(const Summary& summary, Markup markup);
+std::string comparison_text(const Comparison& comparison, Markup markup);
+
+std::string runs_csv(const Result& result);
+// Either may be null.
+std::string junit_xml(const Summary* summary, const Comparison* comparison);
+// Google Benchmark's format, which github-action-benchmark and Bencher also read.
+std::string benchmark_json(const Summary& summary);
+Json comparison_json(const Comparison& comparison);
+
+}  // namespace stockbench

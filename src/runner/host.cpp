@@ -1,0 +1,140 @@
+#include "runner/host.h"
+
+#include <pthread.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#include <bit>
+#include <cstring>
+#include <fstream>
+#include <thread>
+
+#include "base/text.h"
+#include "runner/serve.h"
+
+namespace stockbench {
+namespace {
+
+void tune_process(int64_t threads) {
+  prctl(PR_SET_TIMERSLACK, 1);  // the default of 50 us would be added to every `rtt`
+  // Since Linux 6.17 a process's futex table is sized by its cores, so with many sleepers every wake walks a long
+  // chain. Older kernels refuse the call and have no need of it.
+  constexpr int kFutexHash = 78;
+  constexpr int kSetSlots = 1;
+  prctl(kFutexHash, kSetSlots, std::bit_ceil(static_cast<uint64_t>(4 * threads + 16)), 0, 0);
+}
+
+EnvironmentError too_many_threads(size_t started, int error) {
+  rlimit processes{};
+  getrlimit(RLIMIT_NPROC, &processes);
+  int64_t maps = 0;
+  std::ifstream("/proc/sys/vm/max_map_count") >> maps;
+  return EnvironmentError(
+      "the system refused another thread after {} ({}). Each counts against `ulimit -u` ({}), `ulimit "
+      "-v` and a container's pids.max, and twice against `sysctl vm.max_map_count` ({}); raise the one "
+      "that was hit, or lower --threads",
+      with_commas(static_cast<int64_t>(started)), std::strerror(error), static_cast<int64_t>(processes.rlim_cur), maps);
+}
+
+class Host {
+ public:
+  Host(Instance& instance, const Requests& requests, bool replacement)
+      : instance_(instance),
+        settings_(instance.shop().settings),
+        history_(instance.history()),
+        control_(history_.control()),
+        requests_(requests),
+        replacement_(replacement),
+        threads_(threads_of(settings_, instance.number())) {}
+
+  void run(size_t stack_bytes) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_bytes);
+    const auto body = [](void* host) -> void* {
+      static_cast<Host*>(host)->buy();
+      return nullptr;
+    };
+    std::vector<pthread_t> threads(static_cast<size_t>(threads_));
+    for (size_t started = 0; started < threads.size(); ++started) {
+      const int error = pthread_create(&threads[started], &attributes, body, this);
+      if (error == 0) continue;
+      // Threads that have started use this object, so there is no unwinding from here; the parent ends the process.
+      const EnvironmentError refusal = too_many_threads(started, error);
+      control_.fatal.leave(refusal.what(), refusal.status());
+      Signal().wait();
+    }
+    pthread_attr_destroy(&attributes);
+    for (const pthread_t thread : threads) pthread_join(thread, nullptr);
+  }
+
+ private:
+  void buy() {
+    const auto thread = instance_.number() + static_cast<size_t>(settings_.instances * seated_++);
+    const MysqlThread library_state;
+    Buyer buyer(instance_, thread);
+    try {
+      instance_.strategy().equip(buyer);
+      if (++ready_ == threads_) {
+        ++control_.instances_ready;
+        control_.attention.raise();
+      }
+      control_.go.wait();
+      // Each thread has a first request of its own, or the quickest to wake would take them all.
+      for (int64_t id = replacement_ ? next() : static_cast<int64_t>(thread) + 1; id <= requests_.count();
+           id = next()) {
+        serve(buyer, requests_, static_cast<RequestId>(id), arrive(buyer, static_cast<RequestId>(id)));
+        control_.answered.fetch_add(1, std::memory_order_relaxed);
+      }
+      if (++done_ == threads_) {
+        control_.instances_done |= uint64_t{1} << instance_.number();
+        control_.attention.raise();
+      }
+    } catch (const std::exception&) {
+      report_fatal(control_);
+    }
+    control_.dismissed.wait();  // thousands of threads ending would slow those still racing
+  }
+
+  int64_t next() {
+    const bool out_of_time = settings_.rate == 0 && settings_.duration > 0s && history_.elapsed() >= settings_.duration;
+    return out_of_time ? INT64_MAX : control_.issued.fetch_add(1, std::memory_order_relaxed) + 1;
+  }
+
+  // In an open loop the request arrives when it is due, whether or not a thread is free by then.
+  Nanos arrive(Buyer& buyer, RequestId id) {
+    if (settings_.rate == 0) return history_.elapsed();
+    const Nanos due = history_.record(id).arrived;
+    std::this_thread::sleep_until(control_.start + due);
+    buyer.seam().counters().time_in(Phase::thread) += history_.elapsed() - due;
+    return due;
+  }
+
+  Instance& instance_;
+  const Settings& settings_;
+  const History& history_;
+  Control& control_;
+  const Requests& requests_;
+  bool replacement_;
+  int64_t threads_;
+  std::atomic<int64_t> seated_{0};
+  std::atomic<int64_t> ready_{0};
+  std::atomic<int64_t> done_{0};
+};
+
+}  // namespace
+
+int host_instance(const Shop& shop, const StrategyInfo& strategy, const Requests& requests, const History& history,
+                  size_t number, bool replacement) {
+  try {
+    tune_process(threads_of(shop.settings, number));
+    Instance instance(shop, strategy, history, number);
+    Host(instance, requests, replacement).run(strategy.stack_bytes);
+    return 0;
+  } catch (const std::exception&) {
+    report_fatal(history.control());
+    return 1;
+  }
+}
+
+}  // namespace stockbench

@@ -1,0 +1,147 @@
+#include "session/session.h"
+
+#include <numeric>
+
+#include "base/text.h"
+#include "results/record.h"
+#include "results/result_file.h"
+#include "runner/race.h"
+#include "session/probe.h"
+#include "session/progress.h"
+
+namespace stockbench {
+namespace {
+
+constexpr RequestId kRequestsShown = 10;
+
+void show_steps(const Cell& cell, const Race& race) {
+  std::vector<const TracedStep*> steps;
+  for (const TracedStep& step : race.history->traced_steps()) {
+    if (step.request >= 1 && step.request <= kRequestsShown) steps.push_back(&step);
+  }
+  std::ranges::stable_sort(steps, {}, &TracedStep::start);
+  fmt::print(stderr, "-- {}: the steps of requests 1 to {}, as they started\n", one_line(cell.name),
+             std::min<size_t>(kRequestsShown, race.view.records.size()));
+  for (const TracedStep* step : steps) {
+    fmt::print(stderr, "{:>10.3f} ms  request {:<2}  {}{}{}\n", in_millis(step->start), step->request,
+               one_line(step->text.view()), step->result.view().empty() ? "" : "  -> ", one_line(step->result.view()));
+  }
+}
+
+// One buyer, so that it can leave no deadlock in the server's counters.
+void warm_up(const Plan& plan, Servers& servers, Progress& progress) {
+  std::set<std::string> warmed;
+  for (const Cell& cell : plan.cells) {
+    if (!warmed.insert(cell.strategy->name).second) continue;
+    Settings settings = cell.settings;
+    settings.threads = settings.instances = 1;
+    settings.requests = settings.users = std::min<int64_t>(Requests(settings).count(), 200);
+    settings.stock = std::min(settings.stock, settings.requests * settings.quantity);
+    settings.rate = 0;
+    settings.duration = settings.rtt = settings.work = settings.stall = 0s;
+    settings.timeout = std::min<Nanos>(settings.timeout, 5s);
+    settings.fault = Fault::none;
+    run_race(settings, *cell.strategy, cell.service, servers, [&](double) { progress.show("warming up", 0); });
+  }
+}
+
+std::vector<size_t> order_of_round(const Plan& plan, int64_t round) {
+  std::vector<size_t> order(plan.cells.size());
+  std::iota(order.begin(), order.end(), 0);
+  Random random(static_cast<uint64_t>(plan.cells.front().settings.seed), static_cast<uint64_t>(round) << 32);
+  for (size_t left = order.size(); round > 1 && left > 1; --left) {
+    std::swap(order[left - 1], order[static_cast<size_t>(random.below(static_cast<int64_t>(left)))]);
+  }
+  return order;
+}
+
+// Rewriting a large result after every run would take quadratic time, so saving gets a twentieth of it at most.
+class Saver {
+ public:
+  Saver(const Result& result, fs::path folder) : result_(result), folder_(std::move(folder)) {}
+
+  void save_if_cheap() {
+    if (Clock::now() >= next_) save();
+  }
+
+  void save() {
+    if (result_.runs.empty()) return;
+    const Time start = Clock::now();
+    save_result(result_, folder_);
+    const Nanos took = Clock::now() - start;
+    next_ = result_.runs.size() < 100 ? start : Clock::now() + 20 * took;
+  }
+
+ private:
+  const Result& result_;
+  fs::path folder_;
+  Time next_;
+};
+
+void run_rounds(const Plan& plan, const SessionOptions& options, Saver& saver, Result& result) {
+  const ServerOptions fitted = fitted_to(plan.cells, options.servers);
+  Servers servers(fitted);
+  result.environment = describe_environment(servers, fitted, options.command);
+  const bool may_write =
+      !std::ranges::all_of(plan.cells, [](const Cell& cell) { return cell.strategy->needs_service; });
+  Progress progress(std::ssize(plan.cells) * plan.repeat);
+  if (plan.cells.size() * static_cast<size_t>(plan.repeat) > 1) warm_up(plan, servers, progress);
+
+  for (int64_t round = 1; round <= plan.repeat; ++round) {
+    result.environment["probes"].push_back(probe_machine(servers, may_write));
+    for (const size_t index : order_of_round(plan, round)) {
+      const Cell& cell = plan.cells[index];
+      const Race race = run_race(cell.settings, *cell.strategy, cell.service, servers,
+                                 [&](double share) { progress.show(cell.name, share); });
+      result.runs.push_back(make_record(cell, round, race));
+      if (options.show_sql && round == 1) {
+        progress.clear();
+        show_steps(cell, race);
+      }
+      saver.save_if_cheap();
+      progress.finish_run(cell.name, text_in(result.runs.back(), "verdict"));
+    }
+  }
+}
+
+}  // namespace
+
+ServerOptions fitted_to(const std::vector<Cell>& cells, ServerOptions options) {
+  if (options.mysql && (!options.mysqld.program.empty() || !options.mysqld.options.empty())) {
+    throw InputError(
+        "--mysqld and --mysqld-option are for a private server, but --mysql or STOCKBENCH_MYSQL names yours");
+  }
+  for (const Cell& cell : cells) {
+    const Fault fault = cell.settings.fault;
+    if ((fault == Fault::restart_mysql && options.mysql) || (fault == Fault::restart_redis && options.redis)) {
+      throw InputError("the fault {} is only for a server that stockbench started, never for yours",
+                       setting_named("fault").text(static_cast<double>(fault)));
+    }
+    if (cell.strategy->needs_service && !options.mysql) {
+      throw InputError("the {} strategy needs --mysql or STOCKBENCH_MYSQL: the database that the service uses",
+                       cell.strategy->name);
+    }
+    require_open_files(cell.settings, *cell.strategy);
+    options.needs_redis |= cell.strategy->needs_redis || fault == Fault::restart_redis;
+    options.mysqld.connections =
+        std::max(options.mysqld.connections, connections_needed(cell.settings, *cell.strategy));
+  }
+  return options;
+}
+
+Json run_cell(const Cell& cell, int64_t repeat, Servers& servers) {
+  return make_record(cell, repeat, run_race(cell.settings, *cell.strategy, cell.service, servers));
+}
+
+void run_plan(const Plan& plan, const SessionOptions& options, Result& result) {
+  Saver saver(result, options.output);
+  try {
+    run_rounds(plan, options, saver, result);
+  } catch (const std::exception&) {
+    succeeds([&] { saver.save(); });
+    throw;
+  }
+  saver.save();
+}
+
+}  // namespace stockbench
