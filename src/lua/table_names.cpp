@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "shop/deadlock_cause.h"
 #include "store/sql_text.h"
 #include "store/store_error.h"
 
@@ -33,7 +34,8 @@ class TablePlaces {
       in_list_ = outer_lists_.back();
       outer_lists_.pop_back();
     }
-    const bool opens_list = word == "from" || (word == "update" && !among(before, {"for", "key", "on"}));
+    const bool opens_list = word == "from" || (word == "update" && !among(before, {"for", "key", "on"})) ||
+(word == "table" && verb_ == "drop");
     const bool leads = before.empty() && among(word, {"insert", "replace", "truncate"});
     in_list_ =
         opens_list || (in_list_ && !among(word, {"where", "set", "group", "order", "having", "limit", "union", "for"}));
@@ -59,6 +61,9 @@ std::string with_table_prefix(std::string_view statement, const std::string& pre
   const std::vector<SqlToken> tokens = sql_tokens(statement);
   const std::string verb = sql_verb(statement);
   const bool writes = among(verb, {"insert", "replace", "update", "delete", "create", "alter", "drop", "truncate"});
+  if (verb == "with" && Footprint::of(statement).writes()) {
+    throw StoreError(StoreError::Kind::statement, "a script's write cannot start with WITH; use a subquery");
+  }
   const bool reads = among(verb, {"select", "with", "(", "do", "set", "savepoint", "release", "rollback"});
   const auto refuse = [](const std::string& why) { return StoreError(StoreError::Kind::statement, why); };
   if (!writes && !reads)

@@ -19,7 +19,8 @@ struct Change {
 
 struct CellChange {
   std::string label;
-  Verdict base_verdict;
+  std::string strategy;
+  Verdict base_verdict{};
   std::optional<Verdict> verdict = {};  // nothing if the new result lacks the cell
   std::array<Change, 2> changes = {{{"sales_per_second"}, {"sale_latency_p99_ms"}}};
   ExitStatus status = ExitStatus::ok;

@@ -88,7 +88,7 @@ void run_rounds(const Plan& plan, const SessionOptions& options, Saver& saver, R
   if (plan.cells.size() * static_cast<size_t>(plan.repeat) > 1) warm_up(plan, servers, progress);
 
   for (int64_t round = 1; round <= plan.repeat; ++round) {
-    result.environment["probes"].push_back(probe_machine(servers, may_write));
+    if (plan.repeat > 1) result.environment["probes"].push_back(probe_machine(servers, may_write));
     for (const size_t index : order_of_round(plan, round)) {
       const Cell& cell = plan.cells[index];
       const Race race = run_race(cell.settings, *cell.strategy, cell.service, servers,
@@ -129,9 +129,7 @@ ServerOptions fitted_to(const std::vector<Cell>& cells, ServerOptions options) {
   return options;
 }
 
-Json run_cell(const Cell& cell, int64_t repeat, Servers& servers) {
-  return make_record(cell, repeat, run_race(cell.settings, *cell.strategy, cell.service, servers));
-}
+
 
 void run_plan(const Plan& plan, const SessionOptions& options, Result& result) {
   Saver saver(result, options.output);

@@ -16,8 +16,7 @@ struct SessionOptions {
 // Fills in what the cells need of the servers and of this process. Throws if they cannot have it.
 ServerOptions fitted_to(const std::vector<Cell>& cells, ServerOptions options);
 
-// Runs one cell once, and judges it.
-Json run_cell(const Cell& cell, int64_t repeat, Servers& servers);
+
 
 // Runs the plan in interleaved rounds and saves as it goes. If it throws, `result` and the saved files hold every
 // run that had finished.

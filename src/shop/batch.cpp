@@ -2,17 +2,27 @@
 
 #include <algorithm>
 
-#include "shop/orders.h"
-
 namespace stockbench {
 
+void BatchPurchase::insert_ahead() {
+  const Settings& settings = leader_.settings();
+  if (!settings.foreign_key && settings.per_user == 0) inserted_ahead_ = decide_and_write_orders();
+}
+
 void BatchPurchase::write() {
+  if (inserted_ahead_) {
+    if (take_stock()) return;
+    start_over();
+  }
   // A claim that another instance took since our snapshot fails the whole INSERT. A new snapshot shows it, and
   // refuses that one buyer.
-  while (!try_write()) {
-    leader_.rollback();
-    leader_.begin();
-  }
+  for (lock_rows(); !decide_and_write_orders(); lock_rows()) start_over();
+  take_stock();
+}
+
+void BatchPurchase::start_over() {
+  leader_.rollback();
+  leader_.begin();
 }
 
 void BatchPurchase::lock_rows() {
@@ -22,32 +32,30 @@ void BatchPurchase::lock_rows() {
   }
   std::string ids;
   for (const auto& [product, row] : rows_) ids += (ids.empty() ? "" : ", ") + std::to_string(product);
-  const std::string& stock = leader_.shop().stock;
-  if (leader_.settings().early_read) leader_.query(fmt::format("SELECT remain FROM {} WHERE id IN ({})", stock, ids));
-  const SqlResult found =
-      leader_.query_locking(fmt::format("SELECT id, remain FROM {} WHERE id IN ({}) FOR UPDATE", stock, ids));
+  const SqlResult found = leader_.query_locking(
+      fmt::format("SELECT id, remain FROM {} WHERE id IN ({}) FOR UPDATE", leader_.shop().stock, ids));
   for (size_t row = 0; row < found.rows(); ++row) {
-    rows_[static_cast<ProductId>(found.number(row, 0))] = {found.number(row, 1), found.number(row, 1)};
+    rows_[static_cast<ProductId>(found.number(row, 0))].remain = found.number(row, 1);
   }
 }
 
-bool BatchPurchase::try_write() {
-  lock_rows();
+bool BatchPurchase::decide_and_write_orders() {
+  const int64_t quantity = leader_.settings().quantity;
   std::vector<uint32_t> users;
   for (const Member& member : members_) users.push_back(member.request.user);
   Claims claims(leader_, users);
-  const int64_t quantity = leader_.settings().quantity;
   OrderInsert insert(leader_);
   std::vector<RequestId> cancelled;
   winners_.clear();
 
+  const auto is_short = [&](ProductId product) { return rows_[product].remain - rows_[product].taken < quantity; };
   for (auto& [request, outcome] : members_) {
-    const auto is_short = [&](ProductId product) { return rows_[product].after < quantity; };
     if (request.cancels != 0) {
       outcome = Outcome::cancelled;
       cancelled.push_back(request.cancels);
     } else if (std::ranges::any_of(request.products(), is_short)) {
       outcome = Outcome::sold_out;
+      ran_short_ = true;
     } else if (const auto claim = claims.take(request.user)) {
       outcome = Outcome::sold;
       insert.add(request, *claim);
@@ -56,32 +64,32 @@ bool BatchPurchase::try_write() {
     }
     if (!changes_stock(outcome)) continue;
     winners_.push_back(request.id);
-    for (const ProductId product : request.products())
-      rows_[product].after += request.cancels != 0 ? quantity : -quantity;
+    for (const ProductId product : request.products()) rows_[product].taken += request.cancels != 0 ? -quantity : quantity;
   }
 
   leader_.commit_for(winners_);
-  update_rows();
   if (!insert.send()) return false;
   delete_orders(leader_, cancelled);
   return true;
 }
 
-void BatchPurchase::update_rows() {
-  std::erase_if(rows_, [](const auto& entry) { return entry.second.before == entry.second.after; });
-  if (rows_.empty()) return;
+bool BatchPurchase::take_stock() {
+  std::erase_if(rows_, [](const auto& entry) { return entry.second.taken == 0; });
   // The server tries a CASE's arms one by one for each row, so a long one is sent in parts.
-  constexpr int kArms = 200;
+  constexpr size_t kArms = 100;
   for (auto row = rows_.begin(); row != rows_.end();) {
-    std::string arms;
+    std::string units = "CASE id";
     std::vector<ProductId> ids;
     for (; row != rows_.end() && ids.size() < kArms; ++row) {
-      arms += fmt::format(" WHEN {} THEN {}", row->first, row->second.after);
+      units += fmt::format(" WHEN {} THEN {}", row->first, row->second.taken);
       ids.push_back(row->first);
     }
-    leader_.execute(fmt::format("UPDATE {} SET remain = CASE id{} END WHERE id IN ({})", leader_.shop().stock, arms,
-                                fmt::join(ids, ", ")));
+    units = ids.size() == 1 ? std::to_string(std::prev(row)->second.taken) : units + " END";
+    const std::string update = fmt::format("UPDATE {0} SET remain = remain - {1} WHERE id IN ({2}) AND remain >= {1}",
+                                           leader_.shop().stock, units, fmt::join(ids, ", "));
+    if (leader_.execute(update) < std::ssize(ids)) return false;
   }
+  return true;
 }
 
 }  // namespace stockbench

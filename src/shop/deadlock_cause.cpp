@@ -28,6 +28,9 @@ Footprint Footprint::of(std::string_view statement) {
 
   Footprint footprint;
   footprint.verb = word(0);
+  for (size_t at = 1; footprint.verb == "with" && at < words.size(); ++at) {
+    if (words[at - 1] == ")" && (words[at] == "update" || words[at] == "delete")) footprint.verb = words[at];
+  }
 
   footprint.table = word(1 + (footprint.verb == "update" ? 0 : place(footprint.inserts() ? "into" : "from")));
   if (const size_t equals = place("=", place("where")); equals < words.size()) {

@@ -35,7 +35,7 @@ void OrderInsert::add(const Request& request, int64_t claim) {
   } else {
     statement_ += ',';
   }
-  std::array<char, 96> row;  // NOLINT(*-member-init): written before it is read
+  std::array<char, 96> row;
   char* end = fmt::format_to(row.data(), FMT_COMPILE("({}, {}, {}, {}"), request.id, request.user, request.items[0],
                              buyer_.settings().quantity);
   if (limited) end = fmt::format_to(end, FMT_COMPILE(", {}"), claim);
