@@ -45,7 +45,8 @@ class Batched : public Strategy {
 
   void lead(Buyer& leader, Batch& batch, Batch* previous, Batch* before_previous) {
     try {
-      if (previous != nullptr && !previous->closed.raised()) await(leader, previous, &Batch::closed, "wait behind a full batch");
+      if (previous != nullptr && !previous->closed.raised())
+        await(leader, previous, &Batch::closed, "wait behind a full batch");
       Transaction transaction(leader);
       await(leader, before_previous, &Batch::ended, "gather while two batches are under way");
       close(batch);
@@ -90,7 +91,9 @@ const Registration kBatched({
     .name = "batched",
     .summary = "waiting buyers of one instance share one transaction",
     .guarantee = "Right on any number of instances. Buyers are served in arrival order, and answered after the commit.",
-    .protocol = {"join the open batch", "BEGIN", "gather while two batches are under way", "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)", "let the batch before take its stock",
+    .protocol = {"join the open batch", "BEGIN", "gather while two batches are under way",
+                 "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",
+                 "let the batch before take its stock",
                  "UPDATE stock SET remain = remain - 1 WHERE id IN (1) AND remain >= 1", "COMMIT"},
     .settings = {.ignores = {"early-read"}},
     .create = make_strategy<Batched>,

@@ -72,7 +72,7 @@ std::string why_stock_is_wrong(const Books& books, const Finding& finding) {
   if (const int64_t killed = count_flagged(books, Flag::excused); killed > 0) {
     return fmt::format(
         "The fault cut off {} part-way. Stock that is changed outside the transaction that records the "
-"sale drifts from the orders when that happens.",
+        "sale drifts from the orders when that happens.",
         counted(killed, "request"));
   }
   return "";

@@ -35,7 +35,7 @@ class TablePlaces {
       outer_lists_.pop_back();
     }
     const bool opens_list = word == "from" || (word == "update" && !among(before, {"for", "key", "on"})) ||
-(word == "table" && verb_ == "drop");
+                            (word == "table" && verb_ == "drop");
     const bool leads = before.empty() && among(word, {"insert", "replace", "truncate"});
     in_list_ =
         opens_list || (in_list_ && !among(word, {"where", "set", "group", "order", "having", "limit", "union", "for"}));

@@ -177,7 +177,8 @@ Comparison compare(const Result& base, const Result& now, double threshold_perce
   comparison.cells.reserve(base_cells.size());  // the judge keeps pointers
   Judge judge(base, now, comparison);
   for (const CellRuns& cell : base_cells) {
-    CellChange& change = comparison.cells.emplace_back(CellChange{cell.label, text_in(cell.first(), "strategy"), verdict_of(cell.worst())});
+    CellChange& change = comparison.cells.emplace_back(
+        CellChange{cell.label, text_in(cell.first(), "strategy"), verdict_of(cell.worst())});
     if (const auto match = by_key.extract(cell.key)) {
       judge.weigh(cell, *match.mapped(), change);
     } else {

@@ -129,8 +129,6 @@ ServerOptions fitted_to(const std::vector<Cell>& cells, ServerOptions options) {
   return options;
 }
 
-
-
 void run_plan(const Plan& plan, const SessionOptions& options, Result& result) {
   Saver saver(result, options.output);
   try {

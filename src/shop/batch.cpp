@@ -64,7 +64,8 @@ bool BatchPurchase::decide_and_write_orders() {
     }
     if (!changes_stock(outcome)) continue;
     winners_.push_back(request.id);
-    for (const ProductId product : request.products()) rows_[product].taken += request.cancels != 0 ? -quantity : quantity;
+    for (const ProductId product : request.products())
+      rows_[product].taken += request.cancels != 0 ? -quantity : quantity;
   }
 
   leader_.commit_for(winners_);

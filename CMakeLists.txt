@@ -1,0 +1,78 @@
+cmake_minimum_required(VERSION 3.22)
+project(stockbench VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Races buyers for limited stock on real MySQL and Redis, and audits the result")
+
+option(STOCKBENCH_TESTS "Build the tests, the benchmarks and the example service" OFF)
+option(STOCKBENCH_WERROR "Treat warnings as errors" OFF)
+set(STOCKBENCH_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2" CACHE STRING "" FORCE)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                    $<$<BOOL:${STOCKBENCH_WERROR}>:-Werror>
+                    # GCC 12 reports overlaps inside std::string's operator+ that cannot happen (its bug 105329).
+                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+add_compile_definitions(_GLIBCXX_ASSERTIONS)
+# Binding a symbol lazily would touch kilobytes of the first calling thread's stack.
+add_link_options(LINKER:-z,now)
+if(STOCKBENCH_SANITIZE)
+  add_compile_options(-fsanitize=${STOCKBENCH_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_link_options(-fsanitize=${STOCKBENCH_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(CURL 7.80 REQUIRED)
+find_package(fmt 8.1 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(PkgConfig REQUIRED)
+# Lua's C++ build, so that a script's error unwinds through our frames.
+pkg_check_modules(libraries REQUIRED IMPORTED_TARGET hiredis liburiparser lua5.4-c++)
+pkg_check_modules(redis_tls QUIET IMPORTED_TARGET hiredis_ssl openssl)
+find_library(MYSQL_CONNECTOR mysqlcppconn REQUIRED)
+
+configure_file(cmake/version.h.in generated/base/version.h @ONLY)
+include(cmake/Scenarios.cmake)
+
+# An object library, because a linker would drop the strategies from an archive: nothing refers to them.
+add_library(stockbench_core OBJECT ${PROJECT_BINARY_DIR}/generated/built_in_scenarios.cpp)
+# A unity build compiles each folder as one file, which parses the libraries' headers a tenth as often.
+set_target_properties(stockbench_core PROPERTIES UNITY_BUILD_MODE GROUP)
+file(GLOB sources CONFIGURE_DEPENDS src/*/*.cpp)
+list(FILTER sources EXCLUDE REGEX "src/cli/main.cpp$")
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME group)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+file(GLOB strategies CONFIGURE_DEPENDS strategies/*.cpp)
+target_sources(stockbench_core PRIVATE ${sources} ${strategies})
+target_include_directories(stockbench_core PUBLIC src ${PROJECT_BINARY_DIR}/generated)
+target_link_libraries(stockbench_core PUBLIC
+  CLI11::CLI11 CURL::libcurl fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libraries simdjson::simdjson
+  spdlog::spdlog Threads::Threads tomlplusplus::tomlplusplus ${MYSQL_CONNECTOR})
+if(redis_tls_FOUND)
+  target_compile_definitions(stockbench_core PUBLIC STOCKBENCH_REDIS_TLS)
+  target_link_libraries(stockbench_core PUBLIC PkgConfig::redis_tls)
+endif()
+
+add_executable(stockbench src/cli/main.cpp)
+target_link_libraries(stockbench PRIVATE stockbench_core)
+
+if(STOCKBENCH_TESTS)
+  enable_testing()
+  add_subdirectory(examples/service)
+  add_subdirectory(tests)
+  add_subdirectory(benchmarks)
+endif()
+include(cmake/Packaging.cmake)

@@ -1,0 +1,245 @@
+#include <CLI/CLI.hpp>
+
+#include "base/text.h"
+#include "base/version.h"
+#include "cli/options.h"
+#include "scenario/scenario.h"
+#include "shop/strategy.h"
+
+namespace stockbench {
+namespace {
+
+using Words = std::vector<std::string>;
+
+class CommandLine {
+ public:
+  CommandLine()
+      : app_("Races many buyers for limited stock on real MySQL and Redis, and audits the result.", "stockbench") {
+    app_.set_version_flag("--version", fmt::format("stockbench {}", kVersion));
+    app_.footer(
+        "Exit status: 0 all well, 1 a finding, 2 bad input, 3 the environment failed, 4 cannot judge, 130 "
+        "interrupted.");
+    app_.allow_extras()->require_subcommand(0, 1)->get_formatter()->column_width(28);
+    add_run();
+    CLI::App& list = command("list", "List the strategies and scenarios, or describe one", list_command);
+    list.add_option("name", options_.operands, "A strategy, a scenario, or `settings`")->expected(0, 1)->type_name("");
+    CLI::App& compare = command("compare", "Tell whether a new result is worse than a baseline", compare_command);
+    compare.add_option("results", options_.operands, "BASE.json NEW.json")->type_name("");
+    add_threshold(compare);
+    add_format(compare, {"table", "json", "markdown", "junit"});
+    CLI::App& report =
+        command("report", "Write report.html, and its charts as SVG and PNG, from saved results", report_command);
+    report.add_option("results", options_.operands, "RESULT.json...; two are shown as before and after")->type_name("");
+    value(report, "output", options_.output, "DIR", "Where to write (default: beside the last result)");
+    add_explore();
+    CLI::App& clean =
+        command("clean", "Remove what killed runs left behind, here and on the given servers", clean_command);
+    add_urls(clean);
+    clean.add_flag("--yes", options_.yes, "Remove without asking");
+    command("completion", "Print a completion script for a shell",
+            [this](const Options&) { return print_completion(); })
+        .add_option("shell", options_.operands, "bash, zsh or fish")
+        ->expected(0, 1)
+        ->type_name("");
+  }
+
+  ExitStatus run(Words arguments, const std::string& command_line) {
+    options_.command_line = command_line;
+    // CLI11 would take the next argument as the value of `--flag=`.
+    for (const std::string& argument : arguments) {
+      if (argument.starts_with("--") && argument.find('=') == argument.size() - 1)
+        throw InputError("{} needs a value", argument);
+    }
+    try {
+      std::ranges::reverse(arguments);
+      app_.parse(arguments);
+    } catch (const CLI::Success& request) {
+      app_.exit(request);
+      return ExitStatus::ok;
+    } catch (const CLI::ParseError& error) {
+      throw InputError("{}", error.what());
+    }
+    if (const Words extras = app_.remaining(); !extras.empty()) {
+      Words names;
+      for (const auto& [name, action] : actions_) names.push_back(name);
+      throw InputError("{}", unknown_name("command", extras.front(), names));
+    }
+    if (app_.get_subcommands().empty()) {
+      std::fputs(app_.help().c_str(), stderr);
+      return ExitStatus::bad_input;
+    }
+    const CLI::App& chosen = *app_.get_subcommands().front();
+    refuse_extras(chosen);
+    return actions_.at(chosen.get_name())(options_);
+  }
+
+ private:
+  CLI::App& command(const std::string& name, const std::string& help,
+                    std::function<ExitStatus(const Options&)> action) {
+    actions_[name] = std::move(action);
+    return *app_.add_subcommand(name, help);
+  }
+
+  static CLI::Option* described(CLI::Option* option, const std::string& type, const std::string& help) {
+    return option->option_text(type)
+        ->description(wrapped(help, 72))
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  }
+
+  static CLI::Option* value(CLI::App& app, const std::string& name, std::string& target, const std::string& type,
+                            const std::string& help) {
+    return described(app.add_option("--" + name, target), type, help);
+  }
+
+  static CLI::Option* handled(CLI::App& app, const std::string& name,
+                              const std::function<void(const std::string&)>& take, const std::string& type,
+                              const std::string& help) {
+    return described(app.add_option_function<std::string>("--" + name, take), type, help);
+  }
+
+  void add_format(CLI::App& app, const Words& formats) {
+    words_[app.get_name() + "--format"] = formats;
+    const auto take = [this, formats](const std::string& given) {
+      options_.format = canonical_name(given);
+      if (std::ranges::count(formats, options_.format) == 0)
+        throw InputError("{}", unknown_name("format", given, formats));
+    };
+    handled(app, "format", take, "NAME",
+            fmt::format("Of standard output: {} (default: table)", fmt::join(formats, ", ")));
+  }
+
+  void add_threshold(CLI::App& app) {
+    handled(
+        app, "threshold", [this](const std::string& given) { options_.threshold = given; }, "PERCENT",
+        "How much worse a timing may be than the baseline's (default: 5)");
+  }
+
+  void add_urls(CLI::App& app) {
+    value(app, "mysql", options_.mysql, "URL", "mysql://user:password@host:port/database, or set STOCKBENCH_MYSQL")
+        ->group("Servers");
+    value(app, "redis", options_.redis, "URL", "redis://user:password@host:port/number, or set STOCKBENCH_REDIS")
+        ->group("Servers");
+    const std::array<std::array<const char*, 3>, 4> tls = {{
+        {"ssl-mode", "MODE",
+         "DISABLED, PREFERRED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY (the default, unless MySQL is local)"},
+        {"ssl-ca", "FILE", "The authority that signed MySQL's certificate"},
+        {"ssl-cert", "FILE", "A client certificate for MySQL"},
+        {"ssl-key", "FILE", "Its key"},
+    }};
+    for (const auto& flag : tls) {
+      handled(
+          app, flag[0], [this, name = flag[0]](const std::string& given) { options_.tls[name] = given; }, flag[1],
+          flag[2])
+          ->group("Servers");
+    }
+  }
+
+  void add_race(CLI::App& app, const std::string& strategy_type, const std::string& strategy_help) {
+    app.add_option("--strategy", options_.strategies, wrapped(strategy_help, 72))
+        ->option_text(strategy_type)
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    for (const StrategyRef& strategy : built_in_strategies())
+      words_[app.get_name() + "--strategy"].push_back(strategy->name);
+    add_urls(app);
+    value(app, "mysqld", options_.mysqld.program, "PATH",
+          "The mysqld or mariadbd to start when no URL is given, or set STOCKBENCH_MYSQLD")
+        ->group("Servers");
+    app.add_option("--mysqld-option", options_.mysqld.options, "An option for that private server; may be repeated")
+        ->option_text("NAME=VALUE")
+        ->allow_extra_args(false)
+        ->group("Servers");
+    constexpr const char* kTypes[] = {"N", "NUMBER", "TIME", "WORD"};
+    for (const Setting& setting : settings_table()) {
+      const std::string words = setting.type.words.empty() ? "" : ": " + setting.range();
+      handled(
+          app, setting.name, [this, &setting](const std::string& given) { options_.settings[setting.name] = given; },
+          kTypes[static_cast<size_t>(setting.type.kind)],
+          fmt::format("{}{} (default: {})", setting.help, words, default_of(setting)))
+          ->group("Settings");
+      for (const Setting::Word& word : setting.type.words)
+        words_[app.get_name() + "--" + setting.name].push_back(word.text);
+    }
+  }
+
+  static std::string default_of(const Setting& setting) {
+    const bool varies = std::ranges::any_of(built_in_strategies(), [&](const StrategyRef& strategy) {
+      return strategy->settings.defaults.contains(setting.name);
+    });
+    return setting.default_text + (varies ? ", or the strategy's own" : "");
+  }
+
+  void add_run() {
+    CLI::App& run =
+        command("run", "Race the buyers under each strategy; print the verdict, then the speed", run_command);
+    run.footer("A comma list sweeps a setting, as in --threads=10,100,1000. Times take a unit: 500us, 50ms, 2s.");
+    value(run, "scenario", options_.scenario, "NAME|FILE",
+          "A built-in scenario or a TOML file (default: every strategy)");
+    for (const BuiltInScenario& scenario : built_in_scenarios()) words_["run--scenario"].emplace_back(scenario.name);
+    add_race(run, "NAME,...", "Strategies by name, Lua scripts by path, or all");
+    const auto take_repeat = [this](const std::string& given) {
+      options_.repeat =
+          static_cast<int64_t>(Setting{"repeat", {}, {Setting::Kind::count, 1, kMaxRuns}, "", ""}.parse(given));
+    };
+    handled(run, "repeat", take_repeat, "N",
+            "Runs of each cell, in interleaved rounds; six or more give intervals (default: 1)");
+    add_format(run, {"table", "json", "csv", "markdown", "junit", "benchmark"});
+    value(run, "output", options_.output, "DIR", "For result.json and runs.csv (default: a new folder under results/)");
+    value(run, "baseline", options_.baseline, "FILE", "Compare with this result, and repeat as often as it did");
+    add_threshold(run);
+    run.add_flag("--report", options_.report, "Also write report.html and the charts");
+    run.add_flag("--show-sql", options_.show_sql, "Print each step of the first ten requests to standard error");
+    run.add_flag("--yes", options_.yes, "Run a [service] table's reset statements without asking");
+  }
+
+  void add_explore() {
+    CLI::App& explore = command("explore", "Try every order of a few buyers' steps, and show the shortest that breaks",
+                                explore_command);
+    explore.footer(
+        "Here --threads is 2, each buyer makes one request, and without --stock there is stock for one, then for all.");
+    add_race(explore, "NAME", "A strategy by name, or a Lua script by path");
+    add_format(explore, {"table", "json"});
+  }
+
+  static Words flags_of(const CLI::App& app) {
+    Words flags;
+    for (const CLI::Option* option : app.get_options()) {
+      for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+    }
+    return flags;
+  }
+
+  static void refuse_extras(const CLI::App& app) {
+    const Words extras = app.remaining();
+    if (extras.empty()) return;
+    const std::string& extra = extras.front();
+    if (extra.starts_with('-'))
+      throw InputError("{}", unknown_name("flag", extra.substr(0, extra.find('=')), flags_of(app)));
+    throw InputError("unexpected argument '{}'; see `stockbench {} --help`", extra, app.get_name());
+  }
+
+  ExitStatus print_completion() const {
+    std::vector<CommandFlags> commands;
+    for (const auto& [name, action] : actions_) {
+      CommandFlags& entry = commands.emplace_back(CommandFlags{name, {}});
+      for (const std::string& flag : flags_of(*app_.get_subcommand(name))) {
+        entry.flags[flag] = words_.contains(name + flag) ? words_.at(name + flag) : Words();
+      }
+    }
+    print_result(completion_script(options_.operands.empty() ? "bash" : options_.operands.front(), commands));
+    return ExitStatus::ok;
+  }
+
+  CLI::App app_;
+  Options options_;
+  std::map<std::string, std::function<ExitStatus(const Options&)>> actions_;
+  std::map<std::string, Words> words_;  // by command and flag, for completion
+};
+
+}  // namespace
+
+ExitStatus dispatch(std::vector<std::string> arguments, const std::string& command_line) {
+  return CommandLine().run(std::move(arguments), command_line);
+}
+
+}  // namespace stockbench

@@ -1,0 +1,57 @@
+#include "cli/options.h"
+
+#include <unistd.h>
+
+#include <cstring>
+#include <iostream>
+
+#include "base/interrupt.h"
+#include "base/text.h"
+
+namespace stockbench {
+
+Sweeps Options::sweeps() const {
+  Sweeps sweeps;
+  for (const auto& [name, list] : settings) sweeps[name] = parse_sweep(setting_named(name), list);
+  return sweeps;
+}
+
+ServerOptions Options::servers() const {
+  ServerOptions servers{.mysqld = mysqld};
+  const std::string mysql_url = mysql.empty() ? environment_variable("STOCKBENCH_MYSQL").value_or("") : mysql;
+  const std::string redis_url = redis.empty() ? environment_variable("STOCKBENCH_REDIS").value_or("") : redis;
+  if (!mysql_url.empty()) servers.mysql = parse_mysql_url(mysql_url, tls);
+  if (!redis_url.empty()) servers.redis = parse_redis_url(redis_url);
+  if (!servers.mysql && !tls.empty())
+    throw InputError("--{} needs --mysql: a private server is on a socket", tls.begin()->first);
+  return servers;
+}
+
+double Options::threshold_percent() const {
+  if (!threshold) return kDefaultThresholdPercent;
+  const Setting percent{"threshold", {}, {Setting::Kind::real, 0, 99}, "", ""};
+  return percent.parse(threshold->ends_with('%') ? threshold->substr(0, threshold->size() - 1) : *threshold);
+}
+
+Markup Options::markup() const {
+  if (format == "markdown") return Markup::markdown;
+  const bool colour =
+      isatty(STDOUT_FILENO) != 0 && !environment_variable("NO_COLOR") && environment_variable("TERM") != "dumb";
+  return colour && format == "table" ? Markup::colour : Markup::plain;
+}
+
+bool Options::confirm(std::string_view question) const {
+  if (yes || isatty(STDIN_FILENO) == 0) return yes;
+  fmt::print(stderr, "{} [y/N] ", question);
+  wait_for_input(STDIN_FILENO);
+  std::string answer;
+  std::getline(std::cin, answer);
+  return canonical_name(answer) == "y" || canonical_name(answer) == "yes";
+}
+
+void print_result(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return;
+  if (errno != EPIPE) throw EnvironmentError("cannot write to standard output: {}", std::strerror(errno));
+}
+
+}  // namespace stockbench

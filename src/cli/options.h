@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/errors.h"
+#include "results/compare.h"
+#include "results/writers.h"
+#include "scenario/settings.h"
+#include "servers/servers.h"
+#include "servers/url.h"
+
+namespace stockbench {
+
+// The flags of every command, as they were typed.
+struct Options {
+  std::string command_line;  // without passwords
+  std::string scenario = "default";
+  std::vector<std::string> strategies;
+  std::map<std::string, std::string> settings;
+  std::optional<int64_t> repeat;
+  std::string mysql, redis;
+  UrlOptions tls;
+  MysqldOptions mysqld;
+  std::string format = "table";
+  std::string output;
+  std::string baseline;
+  std::optional<std::string> threshold;
+  bool show_sql = false;
+  bool report = false;
+  bool yes = false;
+  std::vector<std::string> operands;
+
+  // These throw InputError.
+  Sweeps sweeps() const;
+  ServerOptions servers() const;
+  double threshold_percent() const;
+  // Plain, colour (on a terminal without NO_COLOR) or Markdown.
+  Markup markup() const;
+  // Whether --yes was given, or the user agrees at a terminal.
+  bool confirm(std::string_view question) const;
+};
+
+// Throws EnvironmentError if standard output cannot take it.
+void print_result(std::string_view text);
+
+ExitStatus run_command(const Options& options);
+ExitStatus list_command(const Options& options);
+ExitStatus compare_command(const Options& options);
+ExitStatus report_command(const Options& options);
+ExitStatus explore_command(const Options& options);
+ExitStatus clean_command(const Options& options);
+
+struct CommandFlags {
+  std::string command;
+  std::map<std::string, std::vector<std::string>> flags;  // each with the words that it takes, if they are few
+};
+std::string completion_script(const std::string& shell, const std::vector<CommandFlags>& commands);
+
+// Parses the arguments and runs their command. Throws Error.
+ExitStatus dispatch(std::vector<std::string> arguments, const std::string& command_line);
+
+}  // namespace stockbench

@@ -1,0 +1,114 @@
+#include <fmt/chrono.h>
+#include <spdlog/spdlog.h>
+
+#include "base/interrupt.h"
+#include "cli/options.h"
+#include "report/report.h"
+#include "results/record.h"
+#include "results/result_file.h"
+#include "service/endpoint.h"
+#include "session/session.h"
+
+namespace stockbench {
+namespace {
+
+fs::path new_results_folder(const std::string& scenario) {
+  const std::string name = fmt::format("{:%Y%m%d-%H%M%S}-{}", fmt::localtime(std::time(nullptr)), scenario);
+  prepare_output_folder("results");
+  fs::path folder = fs::path("results") / name;
+  for (int twin = 2; !fs::create_directory(folder); ++twin) folder.replace_filename(fmt::format("{}-{}", name, twin));
+  return folder;
+}
+
+void refuse_to_overwrite_baseline(const Options& options) {
+  std::error_code absent;
+  if (fs::equivalent(options.baseline, options.output, absent) ||
+      fs::equivalent(options.baseline, fs::path(options.output) / "result.json", absent)) {
+    throw InputError("--output would overwrite the baseline; choose another folder");
+  }
+}
+
+int64_t repeats_of(const Result& result) {
+  size_t most = 1;
+  for (const CellRuns& cell : cells_of(result.runs)) most = std::max(most, cell.runs.size());
+  return static_cast<int64_t>(most);
+}
+
+void confirm_reset(const Options& options, const Plan& plan, const ServerOptions& servers) {
+  const auto cell = std::ranges::find_if(plan.cells, [](const Cell& one) { return one.strategy->needs_service; });
+  if (cell == plan.cells.end() || !servers.mysql) return;
+  const Service& service = *cell->service;
+  const Endpoint checked(service);
+  service_statements({service.remaining, service.count_orders, service.list_buyers}, cell->settings);
+  service_statements(service.reset, cell->settings);
+  fmt::print(stderr, "Before each run, this resets your tables in '{}' on {}:\n", one_line(servers.mysql->database),
+             servers.mysql->where());
+  for (const std::string& statement : service.reset) fmt::print(stderr, "    {}\n", one_line(statement));
+  if (!options.confirm("Go ahead?"))
+    throw InputError("the reset was not confirmed, so nothing was run; --yes confirms it");
+}
+
+void print_run(const Options& options, const Result& result, const Summary& summary, const Comparison* comparison) {
+  if (options.format == "json") {
+    print_result(result_json(
+        result, summary, comparison != nullptr ? Json{{"comparison", comparison_json(*comparison)}} : Json::object()));
+  } else if (options.format == "junit") {
+    print_result(junit_xml(&summary, comparison));
+  } else if (options.format == "csv" || options.format == "benchmark") {
+    print_result(options.format == "csv" ? runs_csv(result) : benchmark_json(summary));
+    if (comparison != nullptr) std::fputs(comparison_text(*comparison, Markup::plain).c_str(), stderr);
+  } else {
+    print_result(summary_text(summary, options.markup()) +
+                 (comparison != nullptr ? "\n" + comparison_text(*comparison, options.markup()) : ""));
+  }
+}
+
+}  // namespace
+
+ExitStatus run_command(const Options& options) {
+  catch_interrupts();
+  const double threshold = options.threshold_percent();
+  if (options.threshold && options.baseline.empty())
+    throw InputError("--threshold needs --baseline, the result to compare with");
+  std::vector<Result> results;  // the baseline, if there is one, and then this run's
+  std::optional<int64_t> repeat = options.repeat;
+  if (!options.baseline.empty()) {
+    refuse_to_overwrite_baseline(options);
+    repeat = repeat.value_or(repeats_of(results.emplace_back(load_result(options.baseline))));
+  }
+  const Scenario scenario = load_scenario(options.scenario);
+  const Plan plan = make_plan(scenario, options.strategies, options.sweeps(), repeat);
+  check_limits(plan);
+  for (const std::string& flag : plan.unused_flags)
+    spdlog::warn("--{} has no effect: none of these strategies uses it", flag);
+  SessionOptions session{fitted_to(plan.cells, options.servers()), options.output, options.command_line,
+                         options.show_sql};
+  if (options.report) require_gnuplot();
+  confirm_reset(options, plan, session.servers);
+  if (options.output.empty()) session.output = new_results_folder(scenario.name);
+  prepare_output_folder(session.output);
+
+  Result& result = results.emplace_back();
+  try {
+    run_plan(plan, session, result);
+  } catch (const std::exception&) {
+    std::error_code not_empty;
+    if (options.output.empty()) fs::remove(session.output, not_empty);
+    if (result.runs.empty()) throw;
+    print_run(options, result, Summary(result), nullptr);
+    if (fs::exists(session.output / "result.json"))
+      spdlog::info("the finished runs are saved in {}", session.output.string());
+    throw;
+  }
+
+  const Summary summary(result);
+  const auto comparison =
+      results.size() == 2 ? std::optional(compare(results.front(), result, threshold)) : std::nullopt;
+  print_run(options, result, summary, comparison ? &*comparison : nullptr);
+  if (options.report) write_report(results, session.output, threshold);
+  spdlog::info("saved {} in {}", options.report ? "result.json, runs.csv and report.html" : "result.json and runs.csv",
+               session.output.string());
+  return graver(summary.status(), comparison ? comparison->status() : ExitStatus::ok);
+}
+
+}  // namespace stockbench

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "report/canvas.h"
+#include "results/compare.h"
+#include "results/summary.h"
+
+namespace stockbench {
+
+// More than this in one chart cannot be told apart.
+inline constexpr size_t kCellsInAChart = 16;
+
+// What the charts of one result are drawn from.
+struct Subject {
+  std::vector<const CellSummary*> cells;  // no more than a chart can show
+  std::string conditions;
+};
+
+// Why its speed does not count, such as "violated"; empty if it does.
+std::string disqualification(const CellSummary& cell);
+
+Chart sales_chart(const Subject& subject);
+Chart outcomes_chart(const Subject& subject);
+Chart time_spent_chart(const Subject& subject);
+Chart before_and_after_chart(const Comparison& comparison, const std::string& conditions);
+// Nothing if the cell's worst run has no timeline.
+std::optional<Chart> timeline_chart(const CellSummary& cell, size_t number);
+
+Chart latency_chart(const Subject& subject);
+// Sales, and latency.
+std::vector<Chart> over_time_charts(const Subject& subject);
+// Sales a second, and p99 latency, against each swept setting.
+std::vector<Chart> sweep_charts(const Summary& summary, const std::string& conditions);
+
+}  // namespace stockbench

@@ -1,0 +1,186 @@
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+#include "report/charts.h"
+#include "results/columns.h"
+#include "results/statistics.h"
+
+namespace stockbench {
+namespace {
+
+using Point = Canvas::Point;
+
+struct Series {
+  std::string name;
+  std::string strategy;
+  std::vector<Point> points = {};
+  std::vector<Point> crosses = {};  // points that do not count
+  std::optional<double> fault = {};
+};
+
+struct LineChart {
+  std::string name;
+  std::string title;
+  std::string subtitle;
+  Axis across;
+  std::string up;
+  double widest_linear;
+  bool with_markers = true;
+};
+
+Chart draw_lines(const LineChart& chart, const std::vector<Series>& all) {
+  std::vector<std::pair<std::string, Pen>> legend;
+  std::map<std::string, int> cases;
+  std::vector<double> heights;
+  for (const Series& series : all) {
+    legend.emplace_back(series.name, pen_of(series.strategy, cases[series.strategy]++));
+    for (const Point& point : series.points) heights.push_back(point.second);
+  }
+  if (std::ranges::any_of(all, [](const Series& series) { return !series.crosses.empty(); })) {
+    legend.emplace_back("broken or failing: not ranked", Pen{kAlarm, 2, 0});
+  }
+  if (std::ranges::any_of(all, [](const Series& series) { return series.fault.has_value(); })) {
+    legend.emplace_back("upright: the fault strikes", Pen{kFaint, -1, 3});
+  }
+  const Axis up = Axis::fitting(chart.up, heights, chart.widest_linear);
+  Canvas canvas = Canvas::with_axes(chart.title, chart.subtitle, chart.across, up, legend);
+  for (size_t at = 0; at < all.size(); ++at) {
+    const Pen& pen = legend[at].second;
+    canvas.line(all[at].points, pen, chart.with_markers);
+    for (const Point& point : all[at].crosses) canvas.marker(point, {kAlarm, 2}, 1.6);
+    if (const auto fault = all[at].fault; fault >= chart.across.low)
+      canvas.segment({*fault, up.low}, {*fault, up.high}, pen.colour, 1.5, 3);
+  }
+  return canvas.finish(chart.name);
+}
+
+Series series_of(const CellSummary& cell) {
+  const std::string reason = disqualification(cell);
+  return {cell.cell.label + (reason.empty() ? "" : " (" + reason + ")"), text_in(cell.row, "strategy")};
+}
+
+std::optional<double> element(const Json& array, size_t index) {
+  return array.is_array() && index < array.size() && array[index].is_number()
+             ? std::optional(array[index].get<double>())
+             : std::nullopt;
+}
+
+const Json& run_of_median_length(const CellRuns& cell) {
+  std::vector<const Json*> runs = cell.runs;
+  std::ranges::sort(runs, {}, [](const Json* run) { return number_in(*run, "seconds"); });
+  return *runs[runs.size() / 2];
+}
+
+// The series of one sweep chart: each case, with the other swept settings held still.
+std::vector<Series> sweep_series(const std::vector<const CellSummary*>& cells, const Setting& setting,
+                                 const std::vector<Json>& values, const char* column, size_t& left_out) {
+  std::vector<Series> all;
+  std::map<std::string, size_t> places;
+  for (const CellSummary* cell : cells) {
+    const Json& value = field(cell->row, setting.column());
+    const std::string name = trimmed(
+        replaced(cell->cell.label + " ", fmt::format(" {}={} ", setting.name, setting_as_typed(setting, value)), " "));
+    const size_t place = places.emplace(name, places.size()).first->second;
+    if (place >= kCellsInAChart) continue;
+    if (place == all.size()) all.push_back({name, text_in(cell->row, "strategy")});
+    const auto height = cell->number(column);
+    if (!(height > 0)) continue;
+    const Point point(static_cast<double>(std::lower_bound(values.begin(), values.end(), value) - values.begin()),
+                      *height);
+    all[place].points.push_back(point);
+    if (!cell->may_win()) all[place].crosses.push_back(point);
+  }
+  for (Series& series : all) std::ranges::sort(series.points);
+  left_out = places.size() - all.size();
+  return all;
+}
+
+}  // namespace
+
+Chart latency_chart(const Subject& subject) {
+  std::vector<std::string> names;
+  for (const double share : kLatencyShares) names.push_back(share == 1 ? "max" : fmt::format("{:.6g}", 100 * share));
+  std::vector<Series> all;
+  for (const CellSummary* cell : subject.cells) {
+    Series& series = all.emplace_back(series_of(*cell));
+    for (size_t at = 0; at < names.size(); ++at) {
+      std::vector<double> repeats;
+      for (const Json* run : cell->cell.runs) {
+        const Json& curve = field(field(*run, "evidence"), "latency_curve");
+        if (const auto millis = curve.is_array() && at < curve.size() ? element(curve[at], 1) : std::nullopt;
+            millis > 0)
+          repeats.push_back(*millis);
+      }
+      if (!repeats.empty()) series.points.emplace_back(at, median(repeats));
+    }
+  }
+  return draw_lines({"latency", "Latency by percentile", subject.conditions,
+                     Axis::of_names("percentile of all requests", names), "ms", 0},
+                    all);
+}
+
+std::vector<Chart> over_time_charts(const Subject& subject) {
+  std::vector<Series> sales;
+  std::vector<Series> latency;
+  std::vector<double> lengths;
+  for (const CellSummary* cell : subject.cells) {
+    const Json& run = run_of_median_length(cell->cell);
+    const Json& slices = field(field(run, "evidence"), "over_time");
+    Series series = series_of(*cell);
+    if (const auto fault = number_in(run, "fault_at_ms")) series.fault = *fault / 1000;
+    latency.push_back(series);
+    sales.push_back(series);
+    sales.back().points = {{0, 0}};
+    lengths.push_back(number_in(run, "seconds").value_or(0));
+    const size_t count = field(slices, "sales").size();
+    for (size_t slice = 0; slice < count; ++slice) {
+      const double end = lengths.back() * static_cast<double>(slice + 1) / static_cast<double>(count);
+      sales.back().points.emplace_back(
+          end, sales.back().points.back().second + element(field(slices, "sales"), slice).value_or(0));
+      if (const auto p99 = element(field(slices, "latency_p99_ms"), slice); p99 > 0)
+        latency.back().points.emplace_back(end, *p99);
+    }
+  }
+  const Axis time = Axis::fitting("seconds into the run of median length", lengths, 1e30);
+  return {draw_lines({"sales-over-time", "Sales over the run", subject.conditions, time, "sales so far", 1e30, false},
+                     sales),
+          draw_lines({"latency-over-time", "Latency over the run", subject.conditions, time,
+                      "p99 of the requests just answered, ms", 0, false},
+                     latency)};
+}
+
+std::vector<Chart> sweep_charts(const Summary& summary, const std::string& conditions) {
+  std::vector<Chart> charts;
+  for (const Setting& setting : settings_table()) {
+    std::vector<const CellSummary*> cells;
+    std::vector<Json> values;
+    for (const CellSummary& cell : summary.cells) {
+      if (std::ranges::count(cell.cell.swept, setting.name) == 0) continue;
+      cells.push_back(&cell);
+      values.push_back(field(cell.row, setting.column()));
+    }
+    if (cells.empty()) continue;
+    std::sort(values.begin(), values.end());
+    values.erase(std::unique(values.begin(), values.end()), values.end());
+    std::vector<std::string> names;
+    for (const Json& value : values) names.push_back(setting_as_typed(setting, value));
+
+    const std::array<std::array<const char*, 4>, 2> measures = {
+        {{"sales", "sales_per_second", "Sales a second", "sales a second"},
+         {"p99", "latency_p99_ms", "p99 latency", "ms"}}};
+    for (const auto& [file, column, title, unit] : measures) {
+      size_t left_out = 0;
+      const std::vector<Series> all = sweep_series(cells, setting, values, column, left_out);
+      const std::string more =
+          left_out > 0 ? fmt::format(" (the first {} of {} lines)", all.size(), all.size() + left_out) : "";
+      charts.push_back(draw_lines(
+          {fmt::format("{}-by-{}", file, setting.name), fmt::format("{} against {}{}", title, setting.name, more),
+           conditions, Axis::of_names(setting.name, names), unit, 30, names.size() <= 30},
+          all));
+    }
+  }
+  return charts;
+}
+
+}  // namespace stockbench

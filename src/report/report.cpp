@@ -1,0 +1,181 @@
+#include "report/report.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "report/charts.h"
+#include "report/html.h"
+#include "results/statistics.h"
+#include "results/writers.h"
+
+namespace stockbench {
+namespace {
+
+// A page stays readable however many cells the result has; result.json holds them all.
+constexpr size_t kTableRows = 100;
+constexpr size_t kCellsExplained = 20;
+constexpr size_t kTimelines = 4;
+constexpr size_t kConclusions = 6;
+
+// Up to half are findings, and the rest the fastest; they keep the result's order.
+std::vector<const CellSummary*> most_telling(const Summary& summary, size_t count) {
+  std::vector<const CellSummary*> cells;
+  for (const CellSummary& cell : summary.cells) cells.push_back(&cell);
+  if (cells.size() <= count) return cells;
+  const auto faultless =
+      std::ranges::stable_partition(cells, [](const CellSummary* cell) { return !cell->findings.empty(); });
+  std::ranges::stable_sort(
+      std::min(faultless.begin(), cells.begin() + static_cast<int>(count / 2)), cells.end(), std::greater(),
+      [](const CellSummary* cell) { return std::pair(cell->may_win(), cell->number("sales_per_second")); });
+  cells.resize(count);
+  std::ranges::sort(cells);
+  return cells;
+}
+
+class ResultSections {
+ public:
+  ResultSections(HtmlPage& page, const Result& result, std::string file_prefix)
+      : page_(page), summary_(result), file_prefix_(std::move(file_prefix)) {
+    subject_ = {most_telling(summary_, kCellsInAChart), server_of(result.environment) + "; " + summary_.load()};
+  }
+
+  std::string title() const { return "stockbench: " + text_in(summary_.cells.front().row, "scenario"); }
+  const std::string& conditions() const { return subject_.conditions; }
+
+  void add_answer() {
+    page_.paragraph(summary_.conditions() + "; " + summary_.load(), "faint");
+    for (const Verdict verdict : {Verdict::correct, Verdict::violated, Verdict::undersold, Verdict::inconclusive}) {
+      constexpr const char* kLeads[] = {"Correct", "Undersold, turning buyers away while stock remained",
+                                        "Inconclusive", "Violated, leaving the data wrong"};
+      std::vector<std::string> labels;
+      for (const CellSummary& cell : summary_.cells) {
+        if (cell.verdict == verdict) labels.push_back(cell.cell.label);
+      }
+      const std::string names =
+          labels.empty() ? "none of them"
+          : labels.size() <= kCellsInAChart
+              ? fmt::to_string(fmt::join(labels, ", "))
+              : fmt::format("{} of {}", with_commas(std::ssize(labels)), counted(std::ssize(summary_.cells), "cell"));
+      if (!labels.empty() || verdict == Verdict::correct)
+        page_.paragraph(fmt::format("{}: {}.", kLeads[static_cast<size_t>(verdict)], names), "answer");
+    }
+    const std::span conclusions(summary_.conclusions);
+    for (const std::string& sentence : conclusions.first(std::min(conclusions.size(), kConclusions)))
+      page_.paragraph(sentence, "answer");
+    say_if_cut(kConclusions, conclusions.size(), "conclusions");
+    for (const std::string& sentence : summary_.cautions) page_.paragraph(sentence, "caution");
+  }
+
+  void add_details() {
+    add_verdicts();
+    page_.heading(2, "Speed");
+    say_if_cut(kCellsInAChart, summary_.cells.size(), "cells in each chart, findings and the fastest first");
+    add(sales_chart(subject_));
+    add(latency_chart(subject_));
+    add(outcomes_chart(subject_));
+    add(time_spent_chart(subject_));
+    add_section("Sweeps", sweep_charts(summary_, subject_.conditions));
+    add_section("Over the run", over_time_charts(subject_));
+    std::vector<Chart> timelines;
+    for (const CellSummary* cell : subject_.cells) {
+      auto timeline = timelines.size() < kTimelines ? timeline_chart(*cell, timelines.size() + 1) : std::nullopt;
+      if (timeline) timelines.push_back(std::move(*timeline));
+    }
+    add_section("How it broke", std::move(timelines));
+    add_environment();
+  }
+
+ private:
+  void add(Chart chart) {
+    chart.name.insert(0, file_prefix_);
+    page_.chart(std::move(chart));
+  }
+
+  void add_section(const std::string& heading, std::vector<Chart> charts) {
+    if (!charts.empty()) page_.heading(2, heading);
+    for (Chart& chart : charts) add(std::move(chart));
+  }
+
+  void say_if_cut(size_t shown, size_t all, std::string_view what) {
+    if (all > shown)
+      page_.paragraph(fmt::format("Showing {} of {} {}.", shown, with_commas(static_cast<int64_t>(all)), what),
+                      "faint");
+  }
+
+  void add_verdicts() {
+    page_.heading(2, "Verdicts");
+    say_if_cut(kTableRows, summary_.cells.size(), "cells, findings and the fastest first; result.json has them all");
+    std::vector<CellSummary> rows;
+    for (const CellSummary* cell : most_telling(summary_, kTableRows)) rows.push_back(*cell);
+    page_.table(verdict_grid(rows));
+    if (!std::ranges::all_of(rows, &CellSummary::may_win)) {
+      page_.paragraph("A speed in brackets is not ranked: that strategy broke, or failed more than 1% of its requests.",
+                      "faint");
+    }
+    std::erase_if(rows, [](const CellSummary& cell) { return remarks_on(cell).empty(); });
+    for (const CellSummary& cell : std::span(rows).first(std::min(rows.size(), kCellsExplained))) {
+      page_.heading(3, cell.cell.label);
+      page_.list(remarks_on(cell));
+      const std::string innodb = text_in(field(cell.cell.worst(), "evidence"), "innodb_deadlock");
+      if (!innodb.empty()) page_.folded_code("InnoDB's report of one of these deadlocks", innodb);
+    }
+    say_if_cut(kCellsExplained, rows.size(), "explanations");
+  }
+
+  void add_environment() {
+    page_.heading(2, "Environment");
+    Grid grid{{"name", "value"}, 2};
+    for (const auto& member : summary_.environment.items()) {
+      const std::string value = text_of(member.value());
+      if (member.key() != "command" && member.key() != "probes" && !value.empty())
+        grid.rows.push_back({{member.key()}, {value}});
+    }
+    page_.table(grid);
+    page_.paragraph("To repeat this run:");
+    page_.code(text_in(summary_.environment, "command"));
+  }
+
+  HtmlPage& page_;
+  Summary summary_;
+  std::string file_prefix_;
+  Subject subject_;
+};
+
+void add_before_and_after(HtmlPage& page, Comparison comparison, const std::string& conditions) {
+  if (std::ranges::none_of(comparison.cells, [](const CellChange& cell) { return cell.verdict.has_value(); })) return;
+  page.heading(2, "Before and after");
+  page.paragraph(comparison.conclusion(), "answer");
+  for (const std::string& remark : comparison.remarks) page.paragraph(remark, "caution");
+  page.chart(before_and_after_chart(comparison, conditions));
+  if (comparison.cells.size() > kTableRows) {
+    std::ranges::stable_partition(comparison.cells,
+                                  [](const CellChange& cell) { return cell.status == ExitStatus::finding; });
+    comparison.cells.resize(kTableRows);
+    page.paragraph(fmt::format("Showing {} cells, regressions first; `stockbench compare` lists them all.", kTableRows),
+                   "faint");
+  }
+  page.table(comparison_grid(comparison));
+  if (!comparison.differences.empty()) page.heading(3, "What differs between the environments");
+  page.list(comparison.differences);
+}
+
+}  // namespace
+
+void write_report(const std::vector<Result>& results, const fs::path& folder, double threshold_percent) {
+  HtmlPage page;
+  ResultSections latest(page, results.back(), "");
+  page.heading(1, latest.title());
+  latest.add_answer();
+  if (results.size() == 2)
+    add_before_and_after(page, compare(results[0], results[1], threshold_percent), latest.conditions());
+  latest.add_details();
+  for (size_t number = results.size() - 1; number > 0; --number) {
+    ResultSections earlier(page, results[number - 1], fmt::format("result-{}-", number));
+    page.heading(1, fmt::format("{} (result {} of {})", earlier.title(), number, results.size()));
+    earlier.add_answer();
+    earlier.add_details();
+  }
+  page.write(latest.title(), folder);
+}
+
+}  // namespace stockbench

@@ -1,0 +1,200 @@
+#include <algorithm>
+#include <numeric>
+
+#include "base/text.h"
+#include "report/charts.h"
+
+namespace stockbench {
+namespace {
+
+struct Part {
+  const char* column;
+  const char* name;
+  const char* colour;
+};
+
+std::vector<std::string> labels_of(const std::vector<const CellSummary*>& cells) {
+  std::vector<std::string> labels;
+  for (const CellSummary* cell : cells) labels.push_back(cell->cell.label);
+  return labels;
+}
+
+double speed_or_zero(const CellSummary* cell) { return cell->number("sales_per_second").value_or(0); }
+
+double mean_of(const CellSummary& cell, const Part& part) {
+  const std::vector<double> values = cell.cell.values(part.column);
+  return values.empty() ? 0
+                        : std::max(std::reduce(values.begin(), values.end()) / static_cast<double>(values.size()), 0.0);
+}
+
+// Means, as medians would not add up. `note` words the figure beside a row, from the row's total.
+Chart stacked_chart(const char* name, const char* title, const char* axis_title, const Subject& subject,
+                    std::vector<Part> parts, const std::function<std::string(const CellSummary&, double)>& note) {
+  std::erase_if(parts, [&](const Part& part) {
+    return std::ranges::none_of(subject.cells, [&](const CellSummary* cell) { return mean_of(*cell, part) > 0; });
+  });
+  std::vector<std::pair<std::string, Pen>> legend;
+  for (const Part& part : parts) legend.emplace_back(part.name, Pen{part.colour});
+  Canvas canvas = Canvas::with_rows(title, subject.conditions, labels_of(subject.cells),
+                                    Axis::fitting(axis_title, {100}, 1), 130, legend);
+  for (double row = 0; const CellSummary* cell : subject.cells) {
+    double total = 0;
+    for (const Part& part : parts) total += mean_of(*cell, part);
+    for (double left = 0; const Part& part : parts) {
+      const double share = total > 0 ? 100 * mean_of(*cell, part) / total : 0;
+      canvas.bar(row, left, left + share, part.colour);
+      left += share;
+    }
+    canvas.text_beside({100, row++}, note(*cell, total), kFaint);
+  }
+  return canvas.finish(name);
+}
+
+}  // namespace
+
+std::string disqualification(const CellSummary& cell) {
+  if (cell.may_win()) return "";
+  if (cell.verdict != Verdict::correct) return std::string(name_of(cell.verdict));
+  return fmt::format("{}% failed", rounded(100 * cell.number("failed_share").value_or(0)));
+}
+
+Chart sales_chart(const Subject& subject) {
+  std::vector<const CellSummary*> cells = subject.cells;
+  std::ranges::stable_sort(cells, std::greater(),
+                           [](const CellSummary* cell) { return std::pair(cell->may_win(), speed_or_zero(cell)); });
+  std::vector<double> extents;
+  for (const CellSummary* cell : cells) {
+    for (const char* column : {"sales_per_second", "sales_per_second_low", "sales_per_second_high"})
+      extents.push_back(cell->number(column).value_or(0));
+  }
+  const bool intervals = std::ranges::any_of(
+      cells, [](const CellSummary* cell) { return cell->number("sales_per_second_low").has_value(); });
+  const Axis axis =
+      Axis::fitting(intervals ? "sales a second: median and 95% interval" : "sales a second", extents, 30);
+  const bool all_ranked = std::ranges::all_of(cells, &CellSummary::may_win);
+  Canvas canvas =
+      Canvas::with_rows("Sales a second", subject.conditions, labels_of(cells), axis, all_ranked ? 90 : 210);
+
+  for (double row = -1; const CellSummary* cell : cells) {
+    ++row;
+    const double speed = std::max(speed_or_zero(cell), axis.low);
+    const Pen pen = pen_of(text_in(cell->row, "strategy"));
+    // A bar's length means nothing on a log scale, so there it is a dot.
+    if (!axis.logarithmic) {
+      canvas.bar(row, 0, speed, cell->may_win() ? pen.colour : kFaint, !cell->may_win());
+    } else if (speed > axis.low) {
+      canvas.segment({axis.low, row}, {speed, row}, cell->may_win() ? pen.colour : "#c5cbd3", 1.5,
+                     cell->may_win() ? 1 : 3);
+      canvas.marker({speed, row}, cell->may_win() ? Pen{pen.colour} : Pen{kAlarm, 2}, cell->may_win() ? 1.3 : 1);
+    }
+    const double high = std::max(cell->number("sales_per_second_high").value_or(0), speed);
+    if (const auto low = cell->number("sales_per_second_low"); low >= axis.low) {
+      canvas.segment({*low, row}, {high, row}, kInk);
+      for (const double end : {*low, high}) canvas.segment({end, row - 0.16}, {end, row + 0.16}, kInk);
+    }
+    const std::string figure = speed_or_zero(cell) > 0 ? rounded(speed) : "nothing sold";
+    canvas.text_beside({high, row}, cell->may_win() ? figure : fmt::format("{}: not ranked", disqualification(*cell)),
+                       cell->may_win() ? kInk : kAlarm);
+  }
+  return canvas.finish("sales");
+}
+
+Chart outcomes_chart(const Subject& subject) {
+  return stacked_chart("outcomes", "What became of the requests", "% of requests", subject,
+                       {{"sold", "sold", "#0072b2"},
+                        {"sold_out", "sold out", "#cfd6dd"},
+                        {"refused", "refused", "#8a949e"},
+                        {"cancelled", "cancelled", "#88ccee"},
+                        {"failed_deadlock", "failed: deadlock", "#d55e00"},
+                        {"failed_conflict", "failed: conflict", "#f0e442"},
+                        {"failed_lock_timeout", "failed: lock timeout", "#e69f00"},
+                        {"failed_pool_timeout", "failed: pool timeout", "#cc79a7"},
+                        {"failed_connection", "failed: connection", "#882255"},
+                        {"failed_other", "failed: other", "#663333"},
+                        {"unknown", "unknown", "#000000"}},
+                       [](const CellSummary& cell, double) { return std::string(name_of(cell.verdict)); });
+}
+
+Chart time_spent_chart(const Subject& subject) {
+  return stacked_chart("time-spent", "Where the time went", "% of the mean request's time, which is given on the right",
+                       subject,
+                       {{"time_thread_ms", "waiting for a thread", "#8a949e"},
+                        {"time_pool_ms", "the pool", "#cfd6dd"},
+                        {"time_lock_ms", "the lock", "#e69f00"},
+                        {"time_sql_ms", "SQL", "#0072b2"},
+                        {"time_commit_ms", "COMMIT", "#88ccee"},
+                        {"time_redis_ms", "Redis", "#d55e00"},
+                        {"time_service_ms", "the service", "#332288"},
+                        {"time_work_ms", "work and stalls", "#009e73"},
+                        {"time_backoff_ms", "backing off", "#cc79a7"}},
+                       [](const CellSummary&, double total) { return rounded(total) + " ms"; });
+}
+
+Chart before_and_after_chart(const Comparison& comparison, const std::string& conditions) {
+  std::vector<const CellChange*> cells;
+  for (const CellChange& cell : comparison.cells) {
+    if (cell.verdict) cells.push_back(&cell);
+  }
+  std::ranges::stable_partition(cells, [](const CellChange* cell) { return cell->status == ExitStatus::finding; });
+  cells.resize(std::min(cells.size(), kCellsInAChart));
+  std::vector<std::string> labels;
+  std::vector<double> speeds;
+  for (const CellChange* cell : cells) {
+    labels.push_back(cell->label);
+    speeds.insert(speeds.end(), {cell->changes[0].base.value_or(0), cell->changes[0].now.value_or(0)});
+  }
+  const Axis axis = Axis::fitting("sales a second: before in grey, after in the strategy's colour", speeds, 30);
+  Canvas canvas = Canvas::with_rows("Before and after", conditions, labels, axis, 290);
+  for (double row = 0; const CellChange* cell : cells) {
+    const double before = std::max(cell->changes[0].base.value_or(0), axis.low);
+    const double after = std::max(cell->changes[0].now.value_or(0), axis.low);
+    const bool correct = cell->verdict == Verdict::correct;
+    canvas.bar(row - 0.18, axis.low, before, "#c5cbd3", cell->base_verdict != Verdict::correct, 0.32);
+    canvas.bar(row + 0.18, axis.low, after, correct ? pen_of(cell->strategy).colour : kFaint, !correct, 0.32);
+    const bool worse = cell->status == ExitStatus::finding;
+    const std::string figures =
+        fmt::format("{} to {}", rounded(cell->changes[0].base.value_or(0)), rounded(cell->changes[0].now.value_or(0)));
+    const std::string remark = !correct ? fmt::format(", {}", name_of(cell->verdict.value_or(Verdict::inconclusive)))
+                               : worse  ? ", worse"
+                                        : "";
+    canvas.text_beside({std::max(before, after), row++}, figures + remark, worse || !correct ? kAlarm : kInk);
+  }
+  return canvas.finish("before-and-after");
+}
+
+std::optional<Chart> timeline_chart(const CellSummary& cell, size_t number) {
+  const Json& timeline = field(field(cell.cell.worst(), "evidence"), "timeline");
+  const Json& steps = field(timeline, "steps");
+  if (!steps.is_array() || steps.empty() || steps.size() > 100) return std::nullopt;
+  const std::array<const char*, 4> colours = {"#0072b2", "#e69f00", "#009e73", "#cc79a7"};
+  std::vector<std::pair<std::string, Pen>> legend;
+  std::vector<std::string> rows;
+  double origin = 1e18;
+  double finish = 0;
+  const auto who = [](const Json& step) { return "request " + shortened(text_in(step, "request"), 12); };
+  for (const Json& step : steps) {
+    if (std::ranges::count(legend, who(step), &std::pair<std::string, Pen>::first) == 0) {
+      legend.emplace_back(who(step), Pen{colours[legend.size() % colours.size()]});
+    }
+    rows.push_back(replaced(text_in(step, "step"), " (id, user_id, product_id, quantity)", ""));
+    origin = std::min(origin, number_in(step, "start_ms").value_or(0));
+    finish = std::max(finish, number_in(step, "end_ms").value_or(0));
+  }
+  const Axis axis = Axis::fitting("ms from the first step shown", {finish - origin}, 1);
+  Canvas canvas = Canvas::with_rows(fmt::format("{}: a {}, step by step", shortened(cell.cell.label, 50),
+                                                replaced(text_in(timeline, "kind"), "_", " ")),
+                                    "Each bar runs from a step's start to its answer, which stands beside it", rows,
+                                    axis, 190, legend);
+  for (double row = 0; const Json& step : steps) {
+    const double least = axis.high / 150;
+    const double start = std::min(number_in(step, "start_ms").value_or(0) - origin, axis.high - least);
+    const double end = std::max(number_in(step, "end_ms").value_or(0) - origin, start + least);
+    canvas.bar(row, start, end,
+               std::ranges::find(legend, who(step), &std::pair<std::string, Pen>::first)->second.colour);
+    const std::string result = text_in(step, "result");
+    canvas.text_beside({end, row++}, shortened(result, 21), result.starts_with("deadlock") ? kAlarm : kInk);
+  }
+  return canvas.finish(fmt::format("timeline-{}", number));
+}
+
+}  // namespace stockbench
