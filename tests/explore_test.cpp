@@ -1,0 +1,129 @@
+// The search forces every interleaving, so these pin each guarantee without hoping for a race.
+#include "harness.h"
+
+namespace stockbench {
+namespace {
+
+struct Guarantee {
+  std::string strategy;
+  std::string settings;
+  Verdict verdict;
+  std::string evidence = {};
+};
+
+void PrintTo(const Guarantee& guarantee, std::ostream* out) { *out << guarantee.strategy << " " << guarantee.settings; }
+
+using Guarantees = testing::TestWithParam<Guarantee>;
+
+TEST_P(Guarantees, HoldOverEverySchedule) {
+  const Exploration found = search(GetParam().strategy, GetParam().settings);
+  const std::string shown = exploration_text(found, Json::object());
+  EXPECT_EQ(found.cut_short, "");
+  EXPECT_GT(found.schedules, 1);
+  EXPECT_EQ(found.verdict, GetParam().verdict) << shown;
+  const auto& witness = found.witness ? found.witness : found.deadlock_witness;
+  EXPECT_THAT(witness ? findings_of(witness->played.audit) : "", HasSubstr(GetParam().evidence)) << shown;
+  if (GetParam().evidence.empty()) {
+    EXPECT_EQ(found.deadlocks, 0) << shown;
+  }
+}
+
+std::vector<Guarantee> guarantees() {
+  using enum Verdict;
+  const std::string twice = "stock=2 users=1 per-user=1 ";
+  const std::string carts = "stock=2 products=2 items=2 seed=4 ";
+  return {
+      {"none", "", violated, "both read 1 and both wrote 0"},
+      {"none", "write=relative", violated, "sold 2 units from a stock of 1"},
+      {"none", "isolation=read-uncommitted", violated, "No lock was held"},
+      {"none", "isolation=read-committed", violated, "No lock was held"},
+      {"none", "isolation=serializable", undersold, "lock upgrade"},
+      {"synchronized", "", correct},
+      {"synchronized", "instances=2", violated, "the mutex of its own instance"},
+      {"synchronized", "lock-scope=inside", violated, "released before COMMIT"},
+      {"pessimistic-read", "", undersold, "lock upgrade"},
+      {"pessimistic-write", "instances=2 foreign-key=on", correct},
+      {"pessimistic-write", "threads=3 stock=2 orders=off", correct},
+      {"pessimistic-write", twice + "early-read=on", violated, "stale read"},
+      {"pessimistic-write", twice + "early-read=on isolation=read-committed", correct},
+      {"pessimistic-write", twice + "early-read=on unique-key=on", correct},
+      {"pessimistic-write", carts + "item-order=random", undersold, "lock order"},
+      {"pessimistic-write", carts, correct},
+      {"pessimistic-force-increment", "", undersold, "NOWAIT"},
+      {"optimistic", "", correct},
+      {"optimistic", "stock=2 foreign-key=on", correct, "foreign key"},
+      {"optimistic", "max-retries=0", undersold, "ran out of retries"},
+      {"named-lock", "instances=2", correct},
+      {"named-lock", "stock=2 lock-pool=shared pool=2", undersold, "pool was starved"},
+      {"redis-spin", "stock=2 orders=off", violated, "lease ran out"},
+      {"redis-spin", "lease=none", correct},
+      {"redis-pubsub", "stock=2 orders=off", violated, "lease ran out"},
+      {"redis-pubsub", "lease=watchdog instances=2", correct},
+      {"redis-pubsub", "stock=2 lease=watchdog lock-scope=inside", violated, "released before COMMIT"},
+      {"redis-fenced", "stock=2", correct},
+      {"atomic", "foreign-key=on", correct},
+      {"atomic", "foreign-key=on first=insert", undersold, "foreign key"},
+      {"atomic", twice, violated, "unique key"},
+      {"atomic", twice + "unique-key=on", correct},
+      {"redis-counter", "", correct},
+      {"slotted", "slots=2 quantity=2 orders=off", correct},
+      {"skip-locked", "orders=off", correct},
+      {"batched", "stock=1", correct},
+      {"batched", "instances=2 stock=1", correct},
+      {"examples/for-update.lua", "", correct},
+      {"examples/unchecked-update.lua", "", violated, "sold 2 units from a stock of 1"},
+      {"examples/count-then-insert.lua", "stock=1", violated, "sold 2 units from a stock of 1"},
+  };
+}
+
+INSTANTIATE_TEST_SUITE_P(Explore, Guarantees, testing::ValuesIn(guarantees()));
+
+// Each buyer reads, updates and commits: 20 orders of the six steps. In 6 of them the second to update would commit
+// first, which its wait for the row rules out. Only the 2 serial ones are right.
+TEST(Explore, CountsTheSchedulesAsOneWouldByHand) {
+  const Exploration none = search("none", "orders=off stock=2");
+  EXPECT_EQ(none.schedules, 14);
+  EXPECT_EQ(none.broken, 12);
+  // Either buyer locks first, and the other asks before the update, before the commit, or after it.
+  EXPECT_EQ(search("pessimistic-write", "orders=off stock=2").schedules, 6);
+}
+
+TEST(Explore, GivesTheSameWitnessEachTime) {
+  const auto witness = [] { return exploration_json(search("pessimistic-read"), Json::object()); };
+  const Json first = witness();
+  EXPECT_THAT(dumped(first["witness"]), HasSubstr("blocked"));
+  EXPECT_THAT(dumped(first["witness"]), HasSubstr("deadlock"));
+  EXPECT_EQ(witness(), first);
+}
+
+using ExploreCommand = InFolder;
+
+TEST_F(ExploreCommand, ExitsOneOnAFindingAndFourWhenCutShort) {
+  const Ran broken = stockbench("explore --strategy=none --format=json");
+  EXPECT_EQ(broken.status, 1);
+  EXPECT_EQ(broken.json()["complete"], true);
+  const Ran cut = stockbench("explore --strategy=redis-fenced --threads=3 --timeout=200ms --format=json");
+  EXPECT_EQ(cut.status, 4) << cut.err;
+  EXPECT_EQ(cut.json()["verdict"], "inconclusive");
+}
+
+// The fence that looks right and is not: A reads, its lease ends, B reads, A writes, B writes.
+TEST_F(ExploreCommand, BreaksAFenceThatOnlyTheWriteChecks) {
+  write("late-fence.lua", R"(
+    defaults = { orders = "off" }
+    function setup() execute("ALTER TABLE stock ADD fence INT NOT NULL DEFAULT 0") end
+    function purchase(request)
+      while not redis("SET", key("lock"), request.id, "NX", "PX", 2000) do sleep(1) end
+      local token = redis("INCR", key("token"))
+      local remain = query("SELECT remain FROM stock WHERE id = 1")[1].remain
+      local wrote = execute("UPDATE stock SET remain = ?, fence = ? WHERE id = 1 AND fence < ?", remain - 1, token, token)
+      redis("DEL", key("lock"))
+      return wrote == 1 and "sold" or "conflict"
+    end)");
+  const Ran ran = stockbench("explore --strategy=late-fence.lua --stock=2");
+  EXPECT_THAT(ran.out, HasSubstr("is violated")) << ran.err;
+  EXPECT_THAT(ran.out, HasSubstr("its lease on lock runs out"));
+}
+
+}  // namespace
+}  // namespace stockbench

@@ -1,0 +1,52 @@
+// Every parser that the project wrote or wraps must take any bytes, and fail only with a plain error.
+#include "lua/table_names.h"
+#include "results/result_file.h"
+#include "results/writers.h"
+#include "scenario/scenario.h"
+#include "servers/url.h"
+#include "service/endpoint.h"
+#include "shop/deadlock_cause.h"
+#include "store/sql_text.h"
+
+namespace stockbench {
+namespace {
+
+template <class Parse>
+void tolerate_refusal(Parse parse) {
+  try {
+    parse();
+  } catch (const Error&) {
+    return;
+  }
+}
+
+void parse_every_way(std::string text) {
+  tolerate_refusal([&] {
+    if (const auto service = parse_scenario(text, "fuzz.toml").service) const Endpoint endpoint(*service);
+  });
+  tolerate_refusal([&] {
+    const Result result = parse_result(text, "fuzz.json");
+    const Summary summary(result);
+    const Comparison comparison = compare(result, result, 5);
+    summary_text(summary, Markup::plain);
+    comparison_text(comparison, Markup::markdown);
+    junit_xml(&summary, &comparison);
+  });
+  tolerate_refusal([&] { parse_mysql_url("mysql://" + text); });
+  tolerate_refusal([&] { parse_redis_url("redis://" + text); });
+  tolerate_refusal([&] { parse_sweep(settings_table()[text.size() % settings_table().size()], text); });
+  tolerate_refusal([&] { Template(text, Template::Place::sql, {"id"}).fill({1}); });
+  tolerate_refusal([&] { bind_parameters(text, {"1"}); });
+  tolerate_refusal([&] { with_table_prefix(text, "run_", {"run_stock"}); });
+  table_created_by(text);
+  Footprint::of(text);
+  password_in(text);
+}
+
+}  // namespace
+}  // namespace stockbench
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+  stockbench::parse_every_way({data, size});
+  return 0;
+}

@@ -1,0 +1,78 @@
+#include "harness.h"
+
+namespace stockbench {
+namespace {
+
+class Lua : public InFolder {
+ protected:
+  Json run(std::string_view script, const std::string& settings = "") const {
+    return race(write("mine.lua", script), "threads=1 requests=2 stock=2 " + settings);
+  }
+};
+
+TEST_F(Lua, AMistakeNamesItsFileAndLine) {
+  const std::pair<const char*, const char*> mistakes[] = {
+      {"\nfunction purchase( end", "mine.lua:2:"},
+      {"function purchase()\n  return nil + 1\nend", "mine.lua:2: attempt to perform arithmetic"},
+      {"function purchase()\n\n  query('SELECT nope FROM stock')\nend", "mine.lua:3: MySQL error 1054"},
+      {"function purchase()\n  pcall(function() query('SELECT ?') end)\n  return 'sold_out'\nend",
+       "mine.lua:2: the statement has 1 ? mark"},
+      {"\nfunction purchase() end", "mine.lua:2: purchase() returned no answer"},
+      {"function purchase() begin() return 'sold' end", "still open"},
+      {"function purchase() redis('FLUSHALL') end", "mine.lua:1: a Redis command must work on this run's own keys"},
+      {"function purchase() execute('DELETE FROM mysql.user') end", "not one of this run's tables"},
+      {"function purchase() local s = ('x'):rep(1 << 30) end", "limit of 32 MiB"},
+      {"function purchase() end function remaining() return 0 end", "before any sale"},
+      {"defaults = { ordres = 'off' } function purchase() end", "did you mean 'orders'"},
+      {"function buy() end", "must define"},
+  };
+  for (const auto& mistake : mistakes) EXPECT_THAT(error_of([&] { run(mistake.first); }), HasSubstr(mistake.second));
+}
+
+TEST_F(Lua, HasNoFileOrProcessAccess) {
+  const Json clean = run(R"(function purchase()
+    assert(not (io or os or package or require or debug or dofile or loadfile or load)) return "sold_out" end)");
+  EXPECT_EQ(clean["sold_out"], 2);
+  EXPECT_EQ(clean["verdict"], "undersold");
+}
+
+TEST_F(Lua, ARunawayLoopEndsAtTheTimeout) {
+  const char* runaway = "function purchase()\n  while true do pcall(function() while true do end end) end\nend";
+  const Json cut = run(runaway, "timeout=2s");
+  EXPECT_EQ(cut["verdict"], "inconclusive");
+  EXPECT_THAT(findings_of(cut), HasSubstr("mine.lua:2:"));
+  EXPECT_EQ(search(folder() / "mine.lua", "timeout=500ms").verdict, Verdict::inconclusive);
+  EXPECT_THAT(
+      error_of([&] { run("function purchase() end\nfunction setup() while true do end end", "timeout=200ms"); }),
+      HasSubstr("mine.lua:2:"));
+}
+
+TEST_F(Lua, CanCatchAConstraintButNotADeadlock) {
+  const Json once = run(R"lua(
+    function setup() execute("CREATE TABLE winners (name VARCHAR(20) PRIMARY KEY)") end
+    function purchase(request)
+      if not pcall(execute, "INSERT INTO winners VALUES (?)", "O'Neil \\") then return "refused" end
+      assert(query("SELECT name FROM winners")[1].name == "O'Neil \\")
+      execute("UPDATE stock SET remain = remain - 1")
+      return "sold"
+    end)lua",
+                        "orders=off");
+  EXPECT_EQ(std::pair(once["sold"], once["refused"]), std::pair(Json(1), Json(1)));
+
+  write("mine.lua", R"(function purchase()
+    begin() query("SELECT * FROM stock WHERE id = 1 LOCK IN SHARE MODE")
+    pcall(execute, "UPDATE stock SET remain = remain - 1 WHERE id = 1") pcall(commit) return "sold" end)");
+  const Exploration found = search(folder() / "mine.lua", "orders=off stock=2");
+  ASSERT_EQ(found.verdict, Verdict::undersold);
+  EXPECT_THAT(findings_of(found.witness.value().played.audit), HasSubstr("lock upgrade"));
+}
+
+TEST_F(Lua, TheWrongExamplesAreViolatedInARace) {
+  const std::string forced = "threads=4 requests=4 stock=2 work=500ms";
+  EXPECT_EQ(race("examples/unchecked-update.lua", forced)["verdict"], "violated");
+  EXPECT_EQ(race("examples/count-then-insert.lua", forced)["verdict"], "violated");
+  EXPECT_EQ(race("examples/for-update.lua", "threads=20 requests=100 instances=2")["verdict"], "correct");
+}
+
+}  // namespace
+}  // namespace stockbench

@@ -1,0 +1,67 @@
+#include "harness.h"
+#include "results/result_file.h"
+
+namespace stockbench {
+namespace {
+
+class Report : public InFolder {
+ protected:
+  Result result_ = load_result(fs::path(SOURCE_FOLDER) / "tests/fixtures/result-v1.json");
+
+  // The document as Chromium holds it, with every host unresolvable.
+  std::string rendered() const {
+    save_result(result_, folder());
+    const Ran report = shell("stockbench report result.json --output=page");
+    EXPECT_EQ(report.status, 0) << report.err;
+    const Ran browser = shell(fmt::format(
+        "HOME=$PWD chromium --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+        "--disable-component-update --disable-sync --user-data-dir=$PWD/profile '--host-resolver-rules=MAP * "
+        "~NOTFOUND' {} "
+        "--dump-dom file://$PWD/page/report.html",
+        geteuid() == 0 ? "--no-sandbox" : ""));
+    EXPECT_EQ(browser.status, 0) << browser.err;
+    return browser.out;
+  }
+};
+
+TEST_F(Report, ABrowserWithNoNetworkShowsTheFiguresOfTheJson) {
+  const std::string page = rendered();
+  const Json stored = Json::parse(read("result.json"));
+  for (const Json& cell : stored["summary"]) {
+    const std::string speed = rounded(cell["sales_per_second"].get<double>());
+    EXPECT_THAT(page, HasSubstr(fmt::format("data-column=\"sales_per_second\">{}<",
+                                            cell["verdict"] == "correct" ? speed : "(" + speed + ")")));
+    EXPECT_THAT(page, HasSubstr(fmt::format("data-column=\"latency_p99_ms\">{}<",
+                                            rounded(cell["latency_p99_ms"].get<double>()))));
+  }
+  EXPECT_THAT(page, HasSubstr("violated: not ranked"));
+  EXPECT_THAT(page, HasSubstr("both read"));
+  EXPECT_THAT(page, Not(testing::ContainsRegex("(src|href)=\"[^#]")));
+  for (const char* chart : {"sales", "latency", "outcomes", "time-spent", "sales-over-time", "latency-over-time",
+                            "timeline-1", "sales-by-threads"}) {
+    EXPECT_THAT(read(fmt::format("page/{}.svg", chart)), HasSubstr("</svg>"));
+    EXPECT_THAT(read(fmt::format("page/{}.png", chart)), testing::StartsWith("\x89PNG"));
+  }
+}
+
+TEST_F(Report, NamesStayText) {
+  const std::string name = "=한정판 <script>'\"`echo ran`@x\\";
+  for (Json& run : result_.runs) {
+    if (run["case"] == "none") run["case"] = name;
+    run["scenario"] = name;
+  }
+  EXPECT_THAT(rendered(), Not(HasSubstr("<script")));
+  EXPECT_THAT(read("page/sales.svg"), HasSubstr("=한정판 &lt;script>'\"`echo ran`@x\\"));
+}
+
+TEST_F(Report, CopesWithNothingSoldAndWithTwoResults) {
+  const Ran ran = shell_with_servers(
+      "stockbench run --strategy=atomic --stock=0 --requests=3 --output=a --report && stockbench report a a "
+      "--output=b");
+  ASSERT_EQ(ran.status, 0) << ran.err;
+  EXPECT_THAT(read("a/sales.svg"), HasSubstr("nothing sold"));
+  EXPECT_THAT(read("b/before-and-after.svg"), HasSubstr("atomic"));
+}
+
+}  // namespace
+}  // namespace stockbench

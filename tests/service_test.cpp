@@ -1,0 +1,155 @@
+#include <arpa/inet.h>
+#include <microhttpd.h>
+
+#include <thread>
+
+#include "harness.h"
+
+namespace stockbench {
+namespace {
+
+// A service that misbehaves in the way that its path names.
+class BadService {
+ public:
+  BadService() {
+    sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
+    daemon_ = MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD, 0, nullptr, nullptr,
+                               answer, this, MHD_OPTION_SOCK_ADDR, &address, MHD_OPTION_END);
+  }
+  BadService(const BadService&) = delete;
+  BadService& operator=(const BadService&) = delete;
+  ~BadService() {
+    closing_.raise();
+    MHD_stop_daemon(daemon_);
+  }
+
+  std::string url() const {
+    return fmt::format("http://127.0.0.1:{}", MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_BIND_PORT)->port);
+  }
+  int requests() const { return requests_; }
+
+ private:
+  static MHD_Result answer(void* self, MHD_Connection* client, const char* url, const char* /*method*/,
+                           const char* /*version*/, const char* /*body*/, size_t* body_bytes, void** started) {
+    if (std::exchange(*started, self) == nullptr || std::exchange(*body_bytes, 0) > 0) return MHD_YES;
+    auto& service = *static_cast<BadService*>(self);
+    const std::string_view path = url;
+    if (++service.requests_ == 2 && path == "/drops") return MHD_NO;
+    if (path == "/hangs") service.closing_.wait();
+    std::string body = path == "/html" ? fmt::format("<html>Bad token {}</html>",
+                                                     MHD_lookup_connection_value(client, MHD_HEADER_KIND, "Token"))
+                                       : R"({"result": "SOLD"})";
+    MHD_Response* response = MHD_create_response_from_buffer(body.size(), body.data(), MHD_RESPMEM_MUST_COPY);
+    const MHD_Result result = MHD_queue_response(client, 200, response);
+    MHD_destroy_response(response);
+    return result;
+  }
+
+  std::atomic<int> requests_{0};
+  Signal closing_;
+  MHD_Daemon* daemon_;
+};
+
+class Service : public InFolder {
+ protected:
+  void SetUp() override {
+    test_admin().run("CREATE DATABASE shop");
+    test_admin().run("CREATE TABLE shop.seats (remain INT) SELECT 77 AS remain");
+  }
+  void TearDown() override { test_admin().run("DROP DATABASE shop"); }
+
+  // `serve GUARD` starts an example service and sets SHOP_URL.
+  Ran with_database(const std::string& script) const {
+    return shell(fmt::format(R"(export STOCKBENCH_MYSQL='{}' TOKEN=hunter2
+      trap 'kill $(jobs -p) 2>/dev/null' EXIT
+      serve() {{ rm -f url; '{}' $1 0 >url & eventually '[ -s url ]'; export SHOP_URL=$(cat url); }}
+      {})",
+                             test_mysql_url("root", "shop"), EXAMPLE_SERVICE, script));
+  }
+
+  Ran ask(const std::string& url, const std::string& flags = "--yes") const {
+    write("bad.toml", fmt::format(R"(
+      [service]
+      url = "{}"
+      headers = {{ Token = "{{{{env:TOKEN}}}}" }}
+      body = '{{"user": {{{{user}}}}}}'
+      timeout = "500ms"
+      sold = {{ json = "/result", equals = "SOLD" }}
+      sold_out = 409
+      reset = "UPDATE seats SET remain = {{{{stock}}}}"
+      remaining = "SELECT remain FROM seats")",
+                                  url));
+    return with_database("stockbench run --scenario=bad.toml --threads=1 --requests=3 --stock=3 --format=json " +
+                         flags);
+  }
+};
+
+// The trigger holds each buyer between its read and its write, so that unguarded ones must overlap.
+constexpr const char* kSlowInserts =
+    "CREATE TRIGGER shop.slow BEFORE INSERT ON shop.example_orders FOR EACH ROW SET @slept = SLEEP(0.2)";
+
+TEST_F(Service, RemovingTheLockTurnsAGreenBaselineRed) {
+  ASSERT_EQ(with_database("serve row-lock").status, 0);
+  test_admin().run(kSlowInserts);
+  const std::string run =
+      "stockbench run --scenario=$SOURCE/examples/service/service.toml --threads=4 --requests=4 --yes --format=json ";
+  const Ran green = with_database("serve row-lock; " + run + "--output=base");
+  ASSERT_EQ(green.status, 0) << green.err;
+  EXPECT_EQ(green.first_run()["order_rows"], 2);
+  EXPECT_TRUE(green.first_run()["deadlocks"].is_null());
+  EXPECT_EQ(green.first_run()["deadlocks_server_wide"], 0);
+  const Ran red = with_database("serve no-lock; " + run + "--baseline=base/result.json");
+  EXPECT_EQ(red.status, 1);
+  EXPECT_GT(red.first_run()["lost_updates"], 0);
+  EXPECT_EQ(red.json()["comparison"]["outcome"], "worse");
+
+  EXPECT_EQ(with_database("serve mutex; " + run + "--rate=100").status, 0);
+  const Ran two_copies = with_database(R"(serve mutex; export OTHER_URL=$SHOP_URL; serve mutex
+    sed -E 's|^url = (.*)|url = [\1, "{{env:OTHER_URL}}/buy?user={{user}}"]|' $SOURCE/examples/service/service.toml >two.toml; )" +
+                                       run + "--scenario=two.toml");
+  EXPECT_GT(two_copies.first_run()["lost_updates"], 0) << two_copies.err;
+}
+
+TEST_F(Service, NothingIsResetWithoutConsent) {
+  const BadService service;
+  const Ran ran = ask(service.url(), "");
+  EXPECT_EQ(ran.status, 2);
+  EXPECT_THAT(ran.err, HasSubstr("UPDATE seats SET remain"));
+  EXPECT_EQ(test_admin().run("SELECT remain FROM shop.seats").number(), 77);
+}
+
+TEST_F(Service, OneThatSaysSoldWithoutWritingIsViolated) {
+  const BadService service;
+  EXPECT_EQ(ask(service.url()).first_run()["lost_updates"], 3);
+}
+
+TEST_F(Service, OneThatHangsIsInconclusive) {
+  const BadService service;
+  const Ran ran = ask(service.url() + "/hangs");
+  EXPECT_EQ(ran.status, 4);
+  EXPECT_EQ(ran.first_run()["unknown"], 3);
+}
+
+TEST_F(Service, HtmlIsShownWithoutTheSecretThatItEchoes) {
+  const BadService service;
+  const Ran ran = ask(service.url() + "/html");
+  EXPECT_EQ(ran.status, 4);
+  EXPECT_THAT(findings_of(ran.first_run()), HasSubstr("<html>Bad token ***"));
+  EXPECT_THAT(ran.out + ran.err, Not(HasSubstr("hunter2")));
+}
+
+TEST_F(Service, ARequestOnADroppedConnectionIsUnknownAndNotSentAgain) {
+  const BadService service;
+  EXPECT_EQ(ask(service.url() + "/drops").first_run()["unknown"], 1);
+  EXPECT_EQ(service.requests(), 3);
+}
+
+TEST_F(Service, OneThatIsDownIsAPlainError) {
+  const std::string gone = BadService().url();
+  const Ran ran = ask(gone);
+  EXPECT_EQ(ran.status, 3);
+  EXPECT_THAT(ran.err, HasSubstr("cannot reach the service"));
+}
+
+}  // namespace
+}  // namespace stockbench
