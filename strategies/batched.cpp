@@ -68,7 +68,8 @@ class Batched : public Strategy {
 
   static void await(Buyer& leader, Batch* earlier, Signal Batch::*signal, std::string_view text) {
     Seam& seam = leader.seam();
-    const ActiveStep step(seam, {Step::Kind::local, Phase::lock, text});
+    // Only the wait that ends in closing the batch can change who joins it.
+    const ActiveStep step(seam, {Step::Kind::local, Phase::lock, text, signal == &Batch::ended});
     if (earlier == nullptr || seam.wait(earlier->*signal, seam.now() + leader.settings().lock_wait)) return;
     throw StoreError(StoreError::Kind::lock_timeout, "an earlier batch did not get on within lock-wait");
   }

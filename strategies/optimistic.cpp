@@ -10,8 +10,8 @@ Outcome attempt(Buyer& buyer) { return VersionedPurchase(buyer).run(); }
 const Registration kOptimistic({
     .name = "optimistic",
     .summary = "version column, retried on conflict",
-    .guarantee =
-        "The data stays right on any number of instances. With a cap on retries, buyers fail while stock remains.",
+    .guarantee = "The data stays right on any number of instances, above READ UNCOMMITTED. With a cap on retries, "
+                 "buyers fail while stock remains.",
     .protocol = {"BEGIN", "SELECT remain, version FROM stock WHERE id = 1",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",
                  "UPDATE stock SET remain = 499, version = 1 WHERE id = 1 AND version = 0", "COMMIT"},

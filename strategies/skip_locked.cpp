@@ -12,11 +12,17 @@ class UnitPurchase : public Purchase {
 
   Outcome buy() {
     if (fails_precheck()) return Outcome::sold_out;
-    for (pass_ = 0;; ++pass_) {
+    for (;; first_try_ = false) {
       const Outcome outcome = transact();
       if (outcome != Outcome::pending) return outcome;
       // Too few rows may mean busy. Only a snapshot, which shows locked units too, can say "sold out".
-      if (peek(short_of_) < quantity()) return Outcome::sold_out;
+      const SqlResult busy = snapshot(short_of_);
+      if (std::cmp_less(busy.rows(), quantity())) return Outcome::sold_out;
+      // One unit at a time, holding nothing: a range scan keeps the locks that it waited for, and so can deadlock.
+      for (size_t row = 0; !first_try_ && row < busy.rows(); ++row) {
+        buyer().query_locking(fmt::format("SELECT id FROM {} WHERE product_id = {} AND id = {} FOR UPDATE", table_,
+                                          short_of_, busy.text(row)));
+      }
     }
   }
 
@@ -26,21 +32,18 @@ class UnitPurchase : public Purchase {
                        first, quantity());
   }
 
-  int64_t peek(ProductId wanted) override {
-    return static_cast<int64_t>(buyer().query_committed(units_from(wanted, 0)).rows());
-  }
+  SqlResult snapshot(ProductId wanted) const { return buyer().query_committed(units_from(wanted, 0)); }
+  int64_t peek(ProductId wanted) override { return static_cast<int64_t>(snapshot(wanted).rows()); }
 
   std::optional<int64_t> read(size_t /*item*/) override { return std::nullopt; }
 
   Refusal write(size_t item) override {
     if (cancelling()) return restock(item);
     buyer().work();
-    // From a random unit; then from the first; then, as all that remain are busy, waiting for them in order.
     Random random(static_cast<uint64_t>(shop().settings.seed), ~buyer().request().id);
-    const int64_t first = pass_ == 0 ? random.below(shop().settings.stock + 1) : 0;
-    const SqlResult units = buyer().query_locking(units_from(product(item), first) +
-                                                  (pass_ < 2 ? " FOR UPDATE SKIP LOCKED" : " FOR UPDATE"));
-    if (static_cast<int64_t>(units.rows()) < quantity()) {
+    const int64_t first = first_try_ ? random.below(shop().settings.stock + 1) : 0;
+    const SqlResult units = buyer().query_locking(units_from(product(item), first) + " FOR UPDATE SKIP LOCKED");
+    if (std::cmp_less(units.rows(), quantity())) {
       short_of_ = product(item);
       return Outcome::pending;
     }
@@ -63,7 +66,7 @@ class UnitPurchase : public Purchase {
   }
 
   std::string table_;
-  int pass_ = 0;
+  bool first_try_ = true;
   ProductId short_of_ = 0;
 };
 

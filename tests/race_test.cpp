@@ -109,7 +109,8 @@ TEST(Race, RandomSettingsNeverLoseCountAndNeverBreakTheSoundStrategies) {
       const Json run = race(name, settings);
       expect_outcomes_add_up(run);
       EXPECT_NE(run["verdict"], "inconclusive");
-      if (sound.contains(name)) expect_sound(run);
+      const bool dirty_versions = name == "optimistic" && run["isolation"] == "read-uncommitted";
+      if (sound.contains(name) && !dirty_versions) expect_sound(run);
     }
   }
 }

@@ -41,7 +41,7 @@ TEST(Statistics, TheMedianIntervalUsesTheTextbookRanks) {
 }
 
 RC_GTEST_PROP(StatisticsProperty, TheRankTestAgreesWithCountingEveryOrdering, ()) {
-  std::vector<int> sides = *rc::gen::container<std::vector<int>>(10, rc::gen::inRange(0, 2));
+  std::vector<int> sides = *rc::gen::container<std::vector<int>>(10, rc::gen::element(0, 1));
   std::array<std::vector<double>, 2> samples;
   for (size_t rank = 0; rank < sides.size(); ++rank)
     samples[static_cast<size_t>(sides[rank])].push_back(static_cast<double>(rank));

@@ -70,7 +70,8 @@ void run_shop(const std::vector<std::string>& arguments) {
     throw InputError("usage: example-service {} PORT, with the database's URL in STOCKBENCH_MYSQL",
                      fmt::join(guards, "|"));
   }
-  ExampleShop shop{parse_mysql_url(environment_variable("STOCKBENCH_MYSQL").value_or("")), arguments[0]};
+  ExampleShop shop{with_tls_settled(parse_mysql_url(environment_variable("STOCKBENCH_MYSQL").value_or(""))),
+                   arguments[0]};
   MysqlConnection(shop.mysql).run("CREATE TABLE IF NOT EXISTS example_stock (id INT PRIMARY KEY, remain INT NOT NULL)");
   MysqlConnection(shop.mysql)
       .run("CREATE TABLE IF NOT EXISTS example_orders (id INT AUTO_INCREMENT PRIMARY KEY, user_id INT NOT NULL)");

@@ -66,8 +66,11 @@ std::string why_stock_is_wrong(const Books& books, const Finding& finding) {
   const Conduct conduct(books, finding);
   if (std::string overlap = why_holders_overlapped(books, conduct); !overlap.empty()) return overlap;
   if (conduct.has(Flag::unguarded_read)) {
-    return "No lock was held from the read to the write, so buyers acted on stock that others had taken. Lock the "
-           "row, or let one UPDATE check and take.";
+    const bool dirty = books.settings().isolation == Isolation::read_uncommitted;
+    return fmt::format(
+        "No lock was held from the read to the write, so buyers acted on stock that others had taken{}. Lock the "
+        "row, or let one UPDATE check and take.",
+        dirty ? ", or on writes that were later rolled back" : "");
   }
   if (const int64_t killed = count_flagged(books, Flag::excused); killed > 0) {
     return fmt::format(

@@ -265,7 +265,7 @@ Played Conductor::play(const Choose& choose, Time deadline, bool thorough) {
   checkpoint_.restore(thorough);
   const History history(shop_.settings, requests_.count());
   history.control().start = Clock::now();
-  for (const auto& instance : instances_) instance->record_into(history);
+  for (const auto& instance : instances_) instance->start_afresh(history);
   Played played;
   Performance(*this, history, deadline).run(choose, played);
   if (!played.given_up.empty()) return played;

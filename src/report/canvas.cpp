@@ -30,8 +30,9 @@ std::string tick_text(double value) { return value >= 1000 ? rounded(value) : fm
 void fit_logarithmic(Axis& axis, double least, double most) {
   const int first = static_cast<int>(std::floor(std::log10(least / 1.05)));
   const int last = static_cast<int>(std::ceil(std::log10(most * 1.05)));
-  axis.low = std::pow(10, first);
-  axis.high = std::pow(10, last);
+  // A hair wider, or gnuplot's rounding drops the ticks at the ends.
+  axis.low = std::pow(10, first) * 0.999;
+  axis.high = std::pow(10, last) * 1.001;
   for (int power = first; power <= last; power += 1 + (last - first) / 9) {
     for (const double multiple : {1, 3}) {
       const double value = multiple * std::pow(10, power);
@@ -209,6 +210,13 @@ void Canvas::bar(double row, double from, double to, const std::string& colour, 
 void Canvas::segment(Point from, Point to, const std::string& colour, double width, int dash) {
   script_ += fmt::format("set arrow from {}, {} to {}, {} nohead lw {} dt {} lc rgb '{}' front\n", from.first,
                          from.second, to.first, to.second, width, dash, colour);
+}
+
+void Canvas::area(std::span<const Point> points, double base, const std::string& colour) {
+  if (points.empty()) return;
+  plots_.push_back(fmt::format("'-' with filledcurves y={} fs solid noborder lc rgb '{}'", base, colour));
+  for (const auto& [x, y] : points) data_ += fmt::format("{} {}\n", x, y);
+  data_ += "e\n";
 }
 
 void Canvas::line(std::span<const Point> points, const Pen& pen, bool with_markers) {

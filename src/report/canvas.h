@@ -50,6 +50,7 @@ class Canvas {
   using Point = std::pair<double, double>;
   void bar(double row, double from, double to, const std::string& colour, bool hollow = false, double thickness = 0.62);
   void segment(Point from, Point to, const std::string& colour, double width = 1.5, int dash = 1);
+  void area(std::span<const Point> points, double base, const std::string& colour);
   void line(std::span<const Point> points, const Pen& pen, bool with_markers);
   void marker(Point at, const Pen& pen, double size = 1.1);
   void text_beside(Point at, const std::string& text, const char* colour = kInk);

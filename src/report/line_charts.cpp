@@ -72,6 +72,41 @@ const Json& run_of_median_length(const CellRuns& cell) {
   return *runs[runs.size() / 2];
 }
 
+// Many runs of different lengths would be a tangle on one pair of axes, so each gets a row and its own scale.
+Chart strips_over_time(const Subject& subject, bool of_sales) {
+  std::vector<std::string> rows;
+  for (const CellSummary* cell : subject.cells) rows.push_back(series_of(*cell).name);
+  const bool faults = std::ranges::any_of(
+      subject.cells, [](const CellSummary* cell) { return cell->number("fault_at_ms").has_value(); });
+  const Axis axis = Axis::fitting(
+      fmt::format("% of the run; each row is as high as its own peak{}", faults ? "; a red line marks the fault" : ""),
+      {100}, 1);
+  Canvas canvas = Canvas::with_rows(of_sales ? "Sales a second over the run" : "p99 latency over the run",
+                                    subject.conditions, rows, axis, 250);
+  for (double row = 0; const CellSummary* cell : subject.cells) {
+    const Json& run = run_of_median_length(cell->cell);
+    const Json& slices = field(field(field(run, "evidence"), "over_time"), of_sales ? "sales" : "latency_p99_ms");
+    const double seconds = number_in(run, "seconds").value_or(0);
+    const auto count = static_cast<double>(slices.size());
+    double peak = 0;
+    for (size_t at = 0; at < slices.size(); ++at) peak = std::max(peak, element(slices, at).value_or(0));
+    const double floor = row + 0.4;
+    std::vector<Point> outline;
+    for (size_t at = 0; at < slices.size() && peak > 0; ++at) {
+      const double top = floor - 0.8 * std::max(element(slices, at).value_or(0), 0.0) / peak;
+      for (const size_t edge : {at, at + 1}) outline.emplace_back(100 * static_cast<double>(edge) / count, top);
+    }
+    canvas.area(outline, floor, pen_of(text_in(run, "strategy")).colour);
+    if (const auto fault = number_in(run, "fault_at_ms"); fault && seconds > 0) {
+      canvas.segment({*fault / seconds / 10, row - 0.45}, {*fault / seconds / 10, row + 0.45}, kAlarm, 2);
+    }
+    const std::string height =
+        of_sales ? rounded(seconds > 0 ? peak * count / seconds : 0) + "/s" : rounded(peak) + " ms";
+    canvas.text_beside({100, row++}, fmt::format("peak {}, run {} ms", height, rounded(1000 * seconds)), kFaint);
+  }
+  return canvas.finish(of_sales ? "sales-over-time" : "latency-over-time");
+}
+
 // The series of one sweep chart: each case, with the other swept settings held still.
 std::vector<Series> sweep_series(const std::vector<const CellSummary*>& cells, const Setting& setting,
                                  const std::vector<Json>& values, const char* column, size_t& left_out) {
@@ -121,6 +156,7 @@ Chart latency_chart(const Subject& subject) {
 }
 
 std::vector<Chart> over_time_charts(const Subject& subject) {
+  if (subject.cells.size() > 4) return {strips_over_time(subject, true), strips_over_time(subject, false)};
   std::vector<Series> sales;
   std::vector<Series> latency;
   std::vector<double> lengths;

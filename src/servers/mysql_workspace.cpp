@@ -51,8 +51,7 @@ void release(MysqlConnection& admin, const Claim& claim) {
 }  // namespace
 
 MysqlWorkspace::MysqlWorkspace(Address address, std::string name)
-    : server_(std::move(address)), name_(std::move(name)) {
-  require_tls_offer(server_);
+    : server_(with_tls_settled(std::move(address))), name_(std::move(name)) {
   reconnect();
   const SqlResult found = admin_->run(
       "SHOW GLOBAL VARIABLES WHERE variable_name IN ('version', 'innodb_flush_log_at_trx_commit', "

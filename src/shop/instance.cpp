@@ -26,6 +26,7 @@ PoolSizes PoolSizes::of(const Settings& settings, const StrategyInfo& strategy, 
 Instance::Instance(const Shop& shop, const StrategyInfo& strategy, const History& history, size_t number,
                    Scheduler* scheduler)
     : shop_(shop),
+      strategy_info_(strategy),
       history_(&history),
       number_(number),
       scheduler_(scheduler),
@@ -35,6 +36,11 @@ Instance::Instance(const Shop& shop, const StrategyInfo& strategy, const History
       redis_pool_(sizes_.redis, shop.settings.pool_timeout,
                   [this] { return std::make_unique<RedisConnection>(shop_.redis); }),
       strategy_(strategy.create(*this)) {}
+
+void Instance::start_afresh(const History& history) {
+  history_ = &history;
+  strategy_ = strategy_info_.create(*this);
+}
 
 std::unique_ptr<MysqlConnection> Instance::open_mysql() const {
   auto connection = std::make_unique<MysqlConnection>(shop_.mysql);

@@ -32,8 +32,8 @@ class Instance {
 
   const Shop& shop() const { return shop_; }
   const History& history() const { return *history_; }
-  // The search keeps its connections from one schedule to the next.
-  void record_into(const History& history) { history_ = &history; }
+  // For the search, whose schedules share the connections but must not inherit a strategy's state.
+  void start_afresh(const History& history);
   size_t number() const { return number_; }
   Scheduler* scheduler() const { return scheduler_; }
 
@@ -46,6 +46,7 @@ class Instance {
   std::unique_ptr<MysqlConnection> open_mysql() const;
 
   const Shop& shop_;
+  const StrategyInfo& strategy_info_;
   const History* history_;
   size_t number_;
   Scheduler* scheduler_;

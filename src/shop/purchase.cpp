@@ -39,16 +39,22 @@ Outcome Purchase::transact(Lock* lock) {
   const Held around(inside ? nullptr : lock);
   around.acquire();
   if (const Refusal refusal = enter()) return *refusal;
+  while (true) {
+    const Outcome outcome = transact_once(inside ? lock : nullptr);
+    if (!std::exchange(may_claim_another_, false)) return outcome;
+  }
+}
 
+Outcome Purchase::transact_once(Lock* lock_inside) {
   Transaction transaction(buyer_);
   if (buyer_.settings().early_read)
     buyer_.query(fmt::format("SELECT remain FROM {} WHERE id = {}", shop().stock, product(0)));
   {
-    const Held within(inside ? lock : nullptr);
+    const Held within(lock_inside);
     within.acquire();
     if (const Refusal refusal = read_and_write()) return *refusal;
   }
-  if (inside) buyer_.record().set(Flag::unlocked_before_commit);
+  if (lock_inside != nullptr) buyer_.record().set(Flag::unlocked_before_commit);
   transaction.commit();
   return cancelling() ? Outcome::cancelled : Outcome::sold;
 }
@@ -89,13 +95,13 @@ Purchase::Refusal Purchase::write_stock() {
   return {};
 }
 
-// Losing a claim number to another of the user's requests is no refusal while the user has more.
-Purchase::Refusal Purchase::insert_order(Claims& claims, int64_t first_claim) {
-  for (std::optional claim = first_claim; claim; claim = claims.take(buyer_.request().user)) {
-    OrderInsert insert(buyer_);
-    insert.add(buyer_.request(), *claim);
-    if (insert.send()) return {};
-  }
+// Losing a claim number to another of the user's requests is no refusal while the user has more. It takes a new
+// transaction to try the next: a failed INSERT leaves gap locks, on which two second tries would deadlock.
+Purchase::Refusal Purchase::insert_order(Claims& claims, int64_t claim) {
+  OrderInsert insert(buyer_);
+  insert.add(buyer_.request(), claim);
+  if (insert.send()) return {};
+  may_claim_another_ = claims.take(buyer_.request().user).has_value();
   return Outcome::refused;
 }
 

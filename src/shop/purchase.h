@@ -47,13 +47,15 @@ class Purchase {
   std::string relative_change() const;
 
  private:
+  Outcome transact_once(Lock* lock_inside);
   Refusal read_and_write();
   Refusal write_stock();
-  Refusal insert_order(Claims& claims, int64_t first_claim);
+  Refusal insert_order(Claims& claims, int64_t claim);
 
   Buyer& buyer_;
   std::string_view locking_;
   std::array<std::optional<int32_t>, kMaxItems> remain_{};
+  bool may_claim_another_ = false;
 };
 
 }  // namespace stockbench

@@ -184,16 +184,19 @@ std::optional<SqlResult> MysqlConnection::run_if_allowed(const std::string& stat
   }
 }
 
-void require_tls_offer(const Address& address) {
-  if (address.tls != TlsMode::required && address.tls != TlsMode::verify_ca) return;
+Address with_tls_settled(Address address) {
+  if (address.tls == TlsMode::disabled || address.tls == TlsMode::verify_identity) return address;
   // Only full verification makes the driver stop before the login. Its other complaints are not this mode's.
   Address strict = address;
   strict.tls = TlsMode::verify_identity;
   try {
     const MysqlConnection trial(strict);
   } catch (const StoreError& error) {
-    if (std::string_view(error.what()).find("does not support") != std::string_view::npos) throw;
+    if (std::string_view(error.what()).find("does not support") == std::string_view::npos) return address;
+    if (address.tls != TlsMode::preferred) throw;
+    address.tls = TlsMode::disabled;
   }
+  return address;
 }
 
 MysqlThread::MysqlThread() { mysql_driver().threadInit(); }

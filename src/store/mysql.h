@@ -56,8 +56,9 @@ class MysqlConnection {
   bool broken_ = false;
 };
 
-// Throws, before any login is sent, if the address demands TLS and its server offers none.
-void require_tls_offer(const Address& address);
+// Finds out, before any login is sent, whether the server offers TLS. If not, a mode that demands it throws, and
+// PREFERRED becomes DISABLED: the driver would otherwise believe the line secure and send the password as it is.
+Address with_tls_settled(Address address);
 
 // The client library's per-thread state, for the life of a thread that uses connections.
 struct MysqlThread {
