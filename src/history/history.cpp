@@ -5,7 +5,7 @@
 namespace stockbench {
 namespace {
 
-constexpr size_t kTracedSteps = 16384;
+constexpr size_t kTracedSteps = 8192;
 constexpr size_t kTrackedConnections = size_t{1} << 20;
 
 }  // namespace

@@ -1,11 +1,14 @@
 #include "lua/lua_strategy.h"
 
+#include <unordered_map>
+
 #include "base/interrupt.h"
 #include "lua/script.h"
 #include "lua/table_names.h"
 #include "shop/buyer.h"
 #include "shop/deadlock_cause.h"
 #include "shop/stockroom.h"
+#include "store/sql_text.h"
 
 namespace stockbench {
 namespace {
@@ -15,10 +18,35 @@ using Compiled = std::shared_ptr<const CompiledScript>;
 constexpr size_t kMaxSourceBytes = 1 << 20;
 constexpr Nanos kLoadingTime = 2s;
 
+// Each statement is read once for an instance, since most are sent while a row is locked.
+class Statements {
+ public:
+  struct Known {
+    std::string text;
+    bool writes, locks;
+  };
+
+  Known look_up(const std::string& written, const Shop& shop) {
+    constexpr size_t kMostKept = 256;
+    const std::lock_guard lock(mutex_);
+    if (const auto found = known_.find(written); found != known_.end()) return found->second;
+    const Footprint footprint = Footprint::of(written);
+    Known known{with_table_prefix(written, shop.table_prefix, shop.tables), footprint.writes(),
+                footprint.mode != Footprint::Mode::none || footprint.named_lock};
+    if (known_.size() < kMostKept) known_.emplace(written, known);
+    return known;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::unordered_map<std::string, Known> known_;
+};
+
 class BuyersScript : public ScriptHost {
  public:
-  BuyersScript(const CompiledScript& compiled, Buyer& buyer)
+  BuyersScript(const CompiledScript& compiled, Buyer& buyer, Statements& statements)
       : buyer_(buyer),
+        statements_(statements),
         script_(compiled, *this, Random(static_cast<uint64_t>(buyer.settings().seed), buyer.seam().thread()).next()) {
     buyer.describe_results();
   }
@@ -59,12 +87,11 @@ class BuyersScript : public ScriptHost {
 
   const Shop& shop() const override { return buyer_.shop(); }
 
-  SqlResult sql(const std::string& written) override {
-    std::string statement = with_table_prefix(written, shop().table_prefix, shop().tables);
-    const Footprint footprint = Footprint::of(statement);
-    if (footprint.writes()) return {.matched = buyer_.execute(std::move(statement)), .cells = {}, .columns = {}};
-    const bool locks = footprint.mode != Footprint::Mode::none || footprint.named_lock;
-    return locks ? buyer_.query_locking(std::move(statement)) : buyer_.query(std::move(statement));
+  SqlResult sql(const std::string& written, const std::vector<std::string>& literals) override {
+    const Statements::Known known = statements_.look_up(written, shop());
+    const std::string statement = bind_parameters(known.text, literals);
+    if (known.writes) return {.matched = buyer_.execute(statement), .cells = {}, .columns = {}};
+    return known.locks ? buyer_.query_locking(statement) : buyer_.query(statement);
   }
 
   RedisReply redis(const RedisCommand& command) override { return buyer_.redis(command, Phase::redis); }
@@ -90,6 +117,7 @@ class BuyersScript : public ScriptHost {
   }
 
   Buyer& buyer_;
+  Statements& statements_;
   Script script_;
 };
 
@@ -99,12 +127,13 @@ class LuaStrategy : public Strategy {
       : compiled_(std::move(compiled)), scripts_(static_cast<size_t>(instance.shop().settings.threads)) {}
 
   void equip(Buyer& buyer) override {
-    scripts_[buyer.seam().thread()] = std::make_unique<BuyersScript>(*compiled_, buyer);
+    scripts_[buyer.seam().thread()] = std::make_unique<BuyersScript>(*compiled_, buyer, statements_);
   }
   Outcome attempt(Buyer& buyer) override { return scripts_[buyer.seam().thread()]->attempt(); }
 
  private:
   Compiled compiled_;
+  Statements statements_;
   std::vector<std::unique_ptr<BuyersScript>> scripts_;
 };
 
@@ -128,7 +157,8 @@ class Backstage : public ScriptHost {
 
   const Shop& shop() const override { return shop_; }
 
-  SqlResult sql(const std::string& statement) override {
+  SqlResult sql(const std::string& written, const std::vector<std::string>& literals) override {
+    const std::string statement = bind_parameters(written, literals);
     MysqlWorkspace& mysql = servers().mysql();
     if (const auto table = table_created_by(statement)) mysql.enter_table(*table);
     return mysql.admin().run_described(with_table_prefix(statement, shop_.table_prefix, mysql.tables()));

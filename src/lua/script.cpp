@@ -82,6 +82,7 @@ Script::Script(const CompiledScript& compiled, ScriptHost& host, uint64_t seed)
     lua_setglobal(state_, "settings");
     luaL_loadbufferx(state_, compiled.bytecode.data(), compiled.bytecode.size(), "", "b");
     call(0);
+    lua_gc(state_, LUA_GCCOLLECT);
   } catch (const std::exception&) {
     lua_close(state_);
     throw;

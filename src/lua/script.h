@@ -18,7 +18,7 @@ class ScriptHost {
   virtual ~ScriptHost() = default;
   virtual const Shop& shop() const = 0;
   // Its parameters are bound; its table names are still as the script wrote them.
-  virtual SqlResult sql(const std::string& statement) = 0;
+  virtual SqlResult sql(const std::string& written, const std::vector<std::string>& literals) = 0;
   virtual RedisReply redis(const RedisCommand& command) = 0;
   virtual void begin() = 0;
   virtual void commit() = 0;

@@ -29,10 +29,10 @@ std::string literal_argument(lua_State* state, int index) {
   return fmt::to_string(lua_tonumber(state, index));
 }
 
-std::string bound_statement(lua_State* state) {
+SqlResult send_statement(lua_State* state, ScriptHost& host) {
   std::vector<std::string> literals;
   for (int index = 2; index <= lua_gettop(state); ++index) literals.push_back(literal_argument(state, index));
-  return bind_parameters(text_argument(state, 1), literals);
+  return host.sql(text_argument(state, 1), literals);
 }
 
 // A row answers both to its columns' names and to their numbers.
@@ -85,12 +85,12 @@ void require_own_keys(const RedisCommand& command, const Shop& shop) {
 }
 
 int query(lua_State* state, ScriptHost& host) {
-  push_rows(state, host.sql(bound_statement(state)));
+  push_rows(state, send_statement(state, host));
   return 1;
 }
 
 int execute(lua_State* state, ScriptHost& host) {
-  lua_pushinteger(state, host.sql(bound_statement(state)).matched);
+  lua_pushinteger(state, send_statement(state, host).matched);
   return 1;
 }
 

@@ -1,14 +1,17 @@
 #include "runner/host.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <bit>
 #include <cstring>
 #include <fstream>
 #include <thread>
 
+#include "base/stack.h"
 #include "base/text.h"
 #include "runner/serve.h"
 
@@ -17,6 +20,9 @@ namespace {
 
 void tune_process(int64_t threads) {
   prctl(PR_SET_TIMERSLACK, 1);  // the default of 50 us would be added to every `rtt`
+  // A woken buyer then waits for a core instead of preempting, which saves context switches.
+  const sched_param no_priority{};
+  sched_setscheduler(0, SCHED_BATCH, &no_priority);
   // Since Linux 6.17 a process's futex table is sized by its cores, so with many sleepers every wake walks a long
   // chain. Older kernels refuse the call and have no need of it.
   constexpr int kFutexHash = 78;
@@ -24,7 +30,7 @@ void tune_process(int64_t threads) {
   prctl(kFutexHash, kSetSlots, std::bit_ceil(static_cast<uint64_t>(4 * threads + 16)), 0, 0);
 }
 
-EnvironmentError too_many_threads(size_t started, int error) {
+EnvironmentError too_many_threads(int64_t started, int error) {
   rlimit processes{};
   getrlimit(RLIMIT_NPROC, &processes);
   int64_t maps = 0;
@@ -33,7 +39,7 @@ EnvironmentError too_many_threads(size_t started, int error) {
       "the system refused another thread after {} ({}). Each counts against `ulimit -u` ({}), `ulimit "
       "-v` and a container's pids.max, and twice against `sysctl vm.max_map_count` ({}); raise the one "
       "that was hit, or lower --threads",
-      with_commas(static_cast<int64_t>(started)), std::strerror(error), static_cast<int64_t>(processes.rlim_cur), maps);
+      with_commas(started), std::strerror(error), static_cast<int64_t>(processes.rlim_cur), maps);
 }
 
 class Host {
@@ -47,7 +53,7 @@ class Host {
         replacement_(replacement),
         threads_(threads_of(settings_, instance.number())) {}
 
-  void run(size_t stack_bytes) {
+  void start(size_t stack_bytes) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, stack_bytes);
@@ -55,9 +61,9 @@ class Host {
       static_cast<Host*>(host)->buy();
       return nullptr;
     };
-    std::vector<pthread_t> threads(static_cast<size_t>(threads_));
-    for (size_t started = 0; started < threads.size(); ++started) {
-      const int error = pthread_create(&threads[started], &attributes, body, this);
+    for (int64_t started = 0; started < threads_; ++started) {
+      pthread_t thread{};
+      const int error = pthread_create(&thread, &attributes, body, this);
       if (error == 0) continue;
       // Threads that have started use this object, so there is no unwinding from here; the parent ends the process.
       const EnvironmentError refusal = too_many_threads(started, error);
@@ -65,7 +71,6 @@ class Host {
       Signal().wait();
     }
     pthread_attr_destroy(&attributes);
-    for (const pthread_t thread : threads) pthread_join(thread, nullptr);
   }
 
  private:
@@ -75,6 +80,7 @@ class Host {
     Buyer buyer(instance_, thread);
     try {
       instance_.strategy().equip(buyer);
+      release_deep_stack();
       if (++ready_ == threads_) {
         ++control_.instances_ready;
         control_.attention.raise();
@@ -93,7 +99,8 @@ class Host {
     } catch (const std::exception&) {
       report_fatal(control_);
     }
-    control_.dismissed.wait();  // thousands of threads ending would slow those still racing
+    // It ends with the process: thousands of threads ending would slow those still racing, and touch more memory.
+    Signal().wait();
   }
 
   int64_t next() {
@@ -128,9 +135,12 @@ int host_instance(const Shop& shop, const StrategyInfo& strategy, const Requests
                   size_t number, bool replacement) {
   try {
     tune_process(threads_of(shop.settings, number));
-    Instance instance(shop, strategy, history, number);
-    Host(instance, requests, replacement).run(strategy.stack_bytes);
-    return 0;
+    auto instance = std::make_unique<Instance>(shop, strategy, history, number);
+    Host host(*instance, requests, replacement);
+    host.start(strategy.stack_bytes);
+    history.control().dismissed.wait();
+    instance.reset();
+    _exit(0);
   } catch (const std::exception&) {
     report_fatal(history.control());
     return 1;

@@ -1,9 +1,13 @@
 #include "runner/serve.h"
 
+#include "base/stack.h"
+
 namespace stockbench {
 namespace {
 
-Outcome attempt_once(Buyer& buyer) {
+constexpr int64_t kManyThreads = 2000;
+
+Outcome outcome_of_attempt(Buyer& buyer) {
   buyer.start_attempt();
   try {
     return buyer.instance().strategy().attempt(buyer);
@@ -30,6 +34,15 @@ Outcome attempt_once(Buyer& buyer) {
         throw;
     }
   }
+}
+
+// A call into the driver touches stack pages that a waiting buyer has no use for: a third of a crowd's memory.
+Outcome attempt_once(Buyer& buyer) {
+  const int64_t statements = buyer.seam().counters().sql_statements;
+  const Outcome outcome = outcome_of_attempt(buyer);
+  if (buyer.settings().threads > kManyThreads && buyer.seam().counters().sql_statements > statements)
+    release_deep_stack();
+  return outcome;
 }
 
 bool may_retry(Buyer& buyer, Outcome outcome, int64_t retries) {

@@ -22,8 +22,14 @@ void Buyer::start_attempt() {
 
 MysqlPool::Lease Buyer::borrow(MysqlPool& pool) {
   const bool holds_one = in_transaction() || record().has(Flag::held_server_lock);
-  if (settings().lock_pool == LockPool::shared && holds_one && pool.exhausted()) record().set(Flag::starved);
-  return pool.take(seam_);
+  const bool may_starve = settings().lock_pool == LockPool::shared && holds_one;
+  if (may_starve && pool.exhausted()) record().set(Flag::starved);
+  try {
+    return pool.take(seam_);
+  } catch (const StoreError& error) {
+    if (may_starve && error.kind() == StoreError::Kind::pool_timeout) record().set(Flag::starved);
+    throw;
+  }
 }
 
 SqlResult Buyer::send(MysqlConnection& connection, const std::string& statement, Phase phase, bool shared) {
@@ -36,17 +42,18 @@ SqlResult Buyer::send(MysqlConnection& connection, const std::string& statement,
     const bool deadlock = error.kind() == StoreError::Kind::deadlock;
     step.set_result(deadlock ? std::string(kDeadlockVictim) : error.what());
     if (deadlock) {
-      const DeadlockCause cause = deadlock_cause(statements_, statement, shop());
+      const DeadlockCause cause =
+          deadlock_cause((in_transaction() ? *connection_ : connection).remembered(), statement, shop());
       ++seam_.counters().deadlocks[static_cast<size_t>(cause)];
     }
     throw;
   }
 }
 
-SqlResult Buyer::run(std::string statement, Phase phase) {
+SqlResult Buyer::run(const std::string& statement, Phase phase) {
   if (!in_transaction()) return send(*borrow(instance_.pool()), statement, phase);
   SqlResult result = send(*connection_, statement, phase);
-  statements_.push_back(std::move(statement));
+  connection_->remember(statement);
   return result;
 }
 
@@ -57,8 +64,8 @@ void Buyer::begin() {
 }
 
 void Buyer::end_transaction() {
+  connection_->forget();
   connection_.reset();
-  statements_.clear();
   represented_.reset();
   attempt_.has_snapshot = false;
 }
@@ -89,15 +96,15 @@ void Buyer::rollback() noexcept {
   end_transaction();
 }
 
-SqlResult Buyer::query(std::string statement) {
+SqlResult Buyer::query(const std::string& statement) {
   attempt_.has_read = true;
   if (in_transaction() && settings().isolation == Isolation::repeatable_read) attempt_.has_snapshot = true;
-  return run(std::move(statement), Phase::sql);
+  return run(statement, Phase::sql);
 }
 
-SqlResult Buyer::query_locking(std::string statement) {
+SqlResult Buyer::query_locking(const std::string& statement) {
   attempt_.has_read = true;
-  SqlResult result = run(std::move(statement), Phase::lock);
+  SqlResult result = run(statement, Phase::lock);
   took_lock(Flag::held_server_lock);
   return result;
 }
@@ -110,12 +117,12 @@ SqlResult Buyer::query_committed(const std::string& statement) {
   return send(*connection, statement, Phase::sql);
 }
 
-int64_t Buyer::execute(std::string statement) {
+int64_t Buyer::execute(const std::string& statement) {
   work();
   // A write with no read before it is in its critical section only afterwards, on the way to COMMIT.
   if (attempt_.has_read || !in_transaction()) offer_to_fault();
   if (!in_transaction()) mark_commit(true);
-  return run(std::move(statement), Phase::sql).matched;
+  return run(statement, Phase::sql).matched;
 }
 
 RedisReply Buyer::send_redis(const RedisCommand& command, std::string_view text, Phase phase, bool shared) {

@@ -37,10 +37,10 @@ class Buyer {
   void commit_for(std::span<const RequestId> requests) { represented_ = requests; }
 
   // Outside a transaction, each of these borrows a connection and commits by itself.
-  SqlResult query(std::string statement);
-  SqlResult query_locking(std::string statement);
+  SqlResult query(const std::string& statement);
+  SqlResult query_locking(const std::string& statement);
   // Returns the rows matched. The attempt's first write is where `work` and `stall` are spent.
-  int64_t execute(std::string statement);
+  int64_t execute(const std::string& statement);
   // Never sees an uncommitted write, whatever the isolation setting. Only outside a transaction.
   SqlResult query_committed(const std::string& statement);
   // One statement that is no part of the purchase's own writes, on the given connection.
@@ -63,7 +63,7 @@ class Buyer {
   bool holds_lock() const { return record().has(Flag::held_local_lock) || record().has(Flag::held_server_lock); }
 
  private:
-  SqlResult run(std::string statement, Phase phase);
+  SqlResult run(const std::string& statement, Phase phase);
   RedisReply send_redis(const RedisCommand& command, std::string_view text, Phase phase, bool shared);
   void mark_commit(bool sent) const;
   void offer_to_fault();
@@ -74,7 +74,7 @@ class Buyer {
   Request request_;
   Random jitter_;
   MysqlPool::Lease connection_;
-  std::vector<std::string> statements_;  // of the open transaction; a deadlock's cause is read from them
+
   std::optional<std::span<const RequestId>> represented_;
   bool described_ = false;
   bool stalled_ = false;

@@ -110,9 +110,9 @@ int64_t Purchase::peek(ProductId product) {
 }
 
 SqlResult Purchase::select(size_t item, std::string_view columns) {
-  std::string statement =
+  const std::string statement =
       fmt::format(FMT_COMPILE("SELECT {} FROM {} WHERE id = {}{}"), columns, shop().stock, product(item), locking_);
-  return locking_.empty() ? buyer_.query(std::move(statement)) : buyer_.query_locking(std::move(statement));
+  return locking_.empty() ? buyer_.query(statement) : buyer_.query_locking(statement);
 }
 
 std::string Purchase::relative_change() const {

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -42,6 +43,14 @@ class MysqlConnection {
   // Nothing if the account lacks the privilege.
   std::optional<SqlResult> run_if_allowed(const std::string& statement);
 
+  // The statements of the open transaction, from which a deadlock's cause is read. The strings are reused.
+  void remember(const std::string& statement) {
+    if (remembered_ == statements_.size()) statements_.emplace_back();
+    statements_[remembered_++] = statement;
+  }
+  std::span<const std::string> remembered() const { return {statements_.data(), remembered_}; }
+  void forget() { remembered_ = 0; }
+
   int64_t id() const { return id_; }
   bool broken() const { return broken_; }
   void discard() { broken_ = true; }
@@ -52,6 +61,8 @@ class MysqlConnection {
   struct Driver;
   std::unique_ptr<Driver> driver_;
   std::string where_;
+  std::vector<std::string> statements_;
+  size_t remembered_ = 0;
   int64_t id_ = 0;
   bool broken_ = false;
 };
