@@ -33,7 +33,7 @@ struct Story {
     return record;
   }
 
-  Audit judged(FinalState state) const { return audit(settings, {records, reads, {}, cut_short, true}, state); }
+  Audit judged(const FinalState& state) const { return audit(settings, {records, reads, {}, cut_short, true}, state); }
   Audit judged(int64_t stock) const {
     return settings.orders ? judged(FinalState{{stock}, {}, std::count(rows.begin(), rows.end(), true), rows})
                            : judged(FinalState{{stock}});

@@ -11,6 +11,7 @@ TEST_F(Cli, BadInputExitsTwoAndNamesTheNearest) {
       {"run --thread=5", "did you mean '--threads'"},
       {"run --strategy=optimstic", "did you mean 'optimistic'"},
       {"run --scenario=ticket", "did you mean 'ticket-100'"},
+      {"run --scenario=/dev/null", "is empty"},
       {"run --format=jsno", "did you mean 'json'"},
       {"run --threads=1000000", "1 to 100,000"},
       {"run --output=/dev/null/x", "output folder"},

@@ -58,6 +58,8 @@ void draw_charts(const std::vector<Chart*>& charts, const fs::path& folder) {
   for (Chart* chart : charts) {
     chart->svg = read_file(scratch.path() / (chart->name + ".svg"), kMaxChartBytes);
     chart->svg = replaced(chart->svg, "<title>Gnuplot</title>", "<title>" + chart->name + "</title>");
+    chart->svg =
+        replaced(chart->svg, R"(font-family="sans-serif:Bold")", R"(font-family="sans-serif" font-weight="bold")");
     write_atomically(folder / (chart->name + ".svg"), chart->svg);
     write_atomically(folder / (chart->name + ".png"),
                      read_file(scratch.path() / (chart->name + ".png"), kMaxChartBytes));

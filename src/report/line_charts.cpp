@@ -57,7 +57,8 @@ Chart draw_lines(const LineChart& chart, const std::vector<Series>& all) {
 
 Series series_of(const CellSummary& cell) {
   const std::string reason = disqualification(cell);
-  return {cell.cell.label + (reason.empty() ? "" : " (" + reason + ")"), text_in(cell.row, "strategy")};
+  return {reason.empty() ? cell.cell.label : shortened(cell.cell.label, 44) + " (" + reason + ")",
+          text_in(cell.row, "strategy")};
 }
 
 std::optional<double> element(const Json& array, size_t index) {
@@ -82,7 +83,7 @@ Chart strips_over_time(const Subject& subject, bool of_sales) {
       fmt::format("% of the run; each row is as high as its own peak{}", faults ? "; a red line marks the fault" : ""),
       {100}, 1);
   Canvas canvas = Canvas::with_rows(of_sales ? "Sales a second over the run" : "p99 latency over the run",
-                                    subject.conditions, rows, axis, 250);
+                                    subject.conditions, rows, axis, 290);
   for (double row = 0; const CellSummary* cell : subject.cells) {
     const Json& run = run_of_median_length(cell->cell);
     const Json& slices = field(field(field(run, "evidence"), "over_time"), of_sales ? "sales" : "latency_p99_ms");

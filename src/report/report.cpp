@@ -22,10 +22,10 @@ std::vector<const CellSummary*> most_telling(const Summary& summary, size_t coun
   std::vector<const CellSummary*> cells;
   for (const CellSummary& cell : summary.cells) cells.push_back(&cell);
   if (cells.size() <= count) return cells;
-  const auto faultless =
-      std::ranges::stable_partition(cells, [](const CellSummary* cell) { return !cell->findings.empty(); });
+  const auto faultless = std::stable_partition(cells.begin(), cells.end(),
+                                               [](const CellSummary* cell) { return !cell->findings.empty(); });
   std::ranges::stable_sort(
-      std::min(faultless.begin(), cells.begin() + static_cast<int>(count / 2)), cells.end(), std::greater(),
+      std::min(faultless, cells.begin() + static_cast<int>(count / 2)), cells.end(), std::greater(),
       [](const CellSummary* cell) { return std::pair(cell->may_win(), cell->number("sales_per_second")); });
   cells.resize(count);
   std::ranges::sort(cells);
@@ -49,10 +49,12 @@ class ResultSections {
                                         "Inconclusive", "Violated, leaving the data wrong"};
       std::vector<std::string> labels;
       for (const CellSummary& cell : summary_.cells) {
-        if (cell.verdict == verdict) labels.push_back(cell.cell.label);
+        // Bare, that strategy's name would read as "no strategy".
+        if (cell.verdict == verdict)
+          labels.push_back(cell.cell.label == "none" ? "the unguarded control (none)" : cell.cell.label);
       }
       const std::string names =
-          labels.empty() ? "none of them"
+          labels.empty() ? "not one"
           : labels.size() <= kCellsInAChart
               ? fmt::to_string(fmt::join(labels, ", "))
               : fmt::format("{} of {}", with_commas(std::ssize(labels)), counted(std::ssize(summary_.cells), "cell"));
@@ -148,8 +150,8 @@ void add_before_and_after(HtmlPage& page, Comparison comparison, const std::stri
   for (const std::string& remark : comparison.remarks) page.paragraph(remark, "caution");
   page.chart(before_and_after_chart(comparison, conditions));
   if (comparison.cells.size() > kTableRows) {
-    std::ranges::stable_partition(comparison.cells,
-                                  [](const CellChange& cell) { return cell.status == ExitStatus::finding; });
+    std::stable_partition(comparison.cells.begin(), comparison.cells.end(),
+                          [](const CellChange& cell) { return cell.status == ExitStatus::finding; });
     comparison.cells.resize(kTableRows);
     page.paragraph(fmt::format("Showing {} cells, regressions first; `stockbench compare` lists them all.", kTableRows),
                    "faint");

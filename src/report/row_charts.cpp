@@ -135,7 +135,8 @@ Chart before_and_after_chart(const Comparison& comparison, const std::string& co
   for (const CellChange& cell : comparison.cells) {
     if (cell.verdict) cells.push_back(&cell);
   }
-  std::ranges::stable_partition(cells, [](const CellChange* cell) { return cell->status == ExitStatus::finding; });
+  std::stable_partition(cells.begin(), cells.end(),
+                        [](const CellChange* cell) { return cell->status == ExitStatus::finding; });
   cells.resize(std::min(cells.size(), kCellsInAChart));
   std::vector<std::string> labels;
   std::vector<double> speeds;

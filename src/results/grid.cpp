@@ -11,7 +11,7 @@ namespace {
 
 std::string toned(const Grid::Entry& entry, bool colour) {
   constexpr const char* kCodes[] = {"", "32", "33", "1;31", "2"};
-  const std::string text = one_line(entry.text);
+  std::string text = one_line(entry.text);
   if (!colour || entry.tone == Grid::Tone::plain) return text;
   return fmt::format("\x1b[{}m{}\x1b[0m", kCodes[static_cast<size_t>(entry.tone)], text);
 }

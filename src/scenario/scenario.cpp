@@ -140,7 +140,9 @@ Scenario load_scenario(const std::string& name_or_file) {
   if (name_or_file.find_first_of("/.") == std::string::npos && !fs::exists(name_or_file, ignored)) {
     throw InputError("{}", unknown_name("scenario", name_or_file, names));
   }
-  return parse_scenario(read_file(name_or_file, kMaxScenarioBytes), name_or_file);
+  const std::string toml = read_file(name_or_file, kMaxScenarioBytes);
+  if (trimmed(toml).empty()) throw InputError("{} is empty", name_or_file);
+  return parse_scenario(toml, name_or_file);
 }
 
 }  // namespace stockbench

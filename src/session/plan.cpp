@@ -93,7 +93,8 @@ std::vector<Values> combinations(const Sweeps& sweeps, const SettingUse& use) {
 }
 
 void add_cells(const Scenario& scenario, const ChosenCase& chosen, const Sweeps& flags, Plan& plan) {
-  const auto& [entry, strategy] = chosen;
+  const Case& entry = chosen.entry;
+  const StrategyRef& strategy = chosen.strategy;
   if (strategy->needs_service && !scenario.service) {
     throw InputError("the {} strategy needs a scenario with a [service] table; see docs/service.md", strategy->name);
   }
