@@ -22,6 +22,8 @@ class Http : public Strategy {
     const HttpAnswer answer =
         endpoint_.ask(*clients_[buyer.seam().thread()], buyer.request(), buyer.settings().quantity);
     const Outcome outcome = endpoint_.meaning_of(answer);
+    // A success that fits no rule is more likely a slip in the rules than a sale that the buyer was not told of.
+    if (outcome == Outcome::failed_other && answer.status / 100 == 2) buyer.record().set(Flag::unsettled);
     if (step.watched()) step.set_result(fmt::format("{} {}", answer.status, name_of(outcome)));
 
     FirstMessage& remark = buyer.instance().history().control().remark;

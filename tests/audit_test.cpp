@@ -123,6 +123,27 @@ TEST(Audit, ARefusalOfAUsersOnlyRequestIsUndersold) {
   EXPECT_EQ(story.judged(1).verdict, Verdict::undersold);
 }
 
+TEST(Audit, ARefusalNeedsAnOrderOrARequestThatCouldHaveHeldTheClaim) {
+  Story story("stock=9 requests=4 users=1 per-user=2");
+  story.add(Outcome::sold);
+  story.add(Outcome::refused);
+  story.add(Outcome::refused);
+  EXPECT_EQ(story.judged(8).undersold, 1);
+  story.add(Outcome::failed_connection).set(Flag::excused);
+  EXPECT_EQ(story.judged(8).verdict, Verdict::correct);
+}
+
+TEST(Audit, ARequestThatTheTimeoutCutOffMayBeHalfDone) {
+  Story story("stock=5");
+  story.cut_short = true;
+  story.add(Outcome::sold);
+  story.add(Outcome::failed_other).set(Flag::unsettled);
+  EXPECT_EQ(story.judged(3).verdict, Verdict::inconclusive);
+  story.rows[1] = true;
+  EXPECT_EQ(story.judged(4).verdict, Verdict::inconclusive);
+  EXPECT_EQ(story.judged(2).verdict, Verdict::violated);
+}
+
 TEST(Audit, SettlesAnUnknownByItsOrderRow) {
   Story story("stock=5 fault=restart-mysql");
   story.add(Outcome::sold);

@@ -31,9 +31,10 @@ TEST_P(Guarantees, HoldOverEverySchedule) {
 std::vector<Guarantee> guarantees() {
   using enum Verdict;
   const std::string twice = "stock=2 users=1 per-user=1 ";
-  const std::string carts = "stock=2 products=2 items=2 seed=4 ";
+  const std::string carts = "stock=2 products=2 items=2 ";
   return {
       {"none", "", violated, "both read 1 and both wrote 0"},
+      {"none", "products=50", violated, "both read 1"},
       {"none", "write=relative", violated, "sold 2 units from a stock of 1"},
       {"none", "isolation=read-uncommitted", violated, "No lock was held"},
       {"none", "isolation=read-committed", violated, "No lock was held"},
@@ -63,7 +64,8 @@ std::vector<Guarantee> guarantees() {
       {"redis-fenced", "stock=2", correct},
       {"atomic", "foreign-key=on", correct},
       {"atomic", "foreign-key=on first=insert", undersold, "foreign key"},
-      {"atomic", twice, violated, "unique key"},
+      {"atomic", "per-user=1", violated, "unique key"},
+      {"atomic", "cancel-share=0.2 stock=1 orders=off", correct},
       {"atomic", twice + "unique-key=on", correct},
       {"redis-counter", "", correct},
       {"slotted", "slots=2 quantity=2 orders=off", correct},

@@ -25,6 +25,9 @@ TEST_F(Lua, AMistakeNamesItsFileAndLine) {
       {"function purchase() end function remaining() return 0 end", "before any sale"},
       {"defaults = { ordres = 'off' } function purchase() end", "did you mean 'orders'"},
       {"function buy() end", "must define"},
+      {"function purchase(r) query('SELECT ?', r.product_id) end", "mine.lua:1: bad argument #2"},
+      {"function purchase() query('UPDATE stock SET remain = 0') end", "use execute()"},
+      {"function purchase() query('SELECT GET_LOCK(?, 1)', key('l')) return 'sold_out' end", "call RELEASE_LOCK first"},
   };
   for (const auto& mistake : mistakes) EXPECT_THAT(error_of([&] { run(mistake.first); }), HasSubstr(mistake.second));
 }
@@ -65,6 +68,34 @@ TEST_F(Lua, CanCatchAConstraintButNotADeadlock) {
   const Exploration found = search(folder() / "mine.lua", "orders=off stock=2");
   ASSERT_EQ(found.verdict, Verdict::undersold);
   EXPECT_THAT(findings_of(found.witness.value().played.audit), HasSubstr("lock upgrade"));
+}
+
+TEST_F(Lua, ANamedLockKeepsItsConnection) {
+  write("mine.lua", R"lua(function purchase()
+    query("SELECT GET_LOCK(?, 3600)", key("lock"))
+    begin()
+    local remain = query("SELECT remain FROM stock WHERE id = 1")[1].remain
+    if remain > 0 then execute("UPDATE stock SET remain = ? WHERE id = 1", remain - 1) end
+    commit()
+    assert(query("SELECT RELEASE_LOCK(?)", key("lock"))[1][1] == 1)
+    return remain > 0 and "sold" or "sold_out" end)lua");
+  EXPECT_EQ(search(folder() / "mine.lua", "orders=off").verdict, Verdict::correct);
+  EXPECT_EQ(race(folder() / "mine.lua", "orders=off threads=12 pool=4 requests=60")["verdict"], "correct");
+}
+
+TEST_F(Lua, AnOrderRowMustRecordItsOwnPurchase) {
+  const Json swapped = run(R"lua(function purchase(request)
+    execute("UPDATE stock SET remain = remain - 1")
+    execute("INSERT INTO orders VALUES (?, ?, ?, 1)", request.id, request.product, request.user)
+    return "sold" end)lua");
+  EXPECT_EQ(swapped["missing_orders"], 1);
+  EXPECT_THAT(findings_of(swapped), HasSubstr("Request 2 was user 2"));
+}
+
+TEST_F(Lua, ASearchInWhichNothingHappensClearsNothing) {
+  write("mine.lua", "function purchase() query('SELECT 1') return 'conflict' end");
+  EXPECT_EQ(search(folder() / "mine.lua", "max-retries=3 threads=1").cut_short, "No schedule sold anything.");
+  EXPECT_EQ(search("none", "products=1000 seed=1").verdict, Verdict::inconclusive);
 }
 
 TEST_F(Lua, TheWrongExamplesAreViolatedInARace) {

@@ -110,6 +110,14 @@ TEST_F(Service, RemovingTheLockTurnsAGreenBaselineRed) {
   EXPECT_GT(two_copies.first_run()["lost_updates"], 0) << two_copies.err;
 }
 
+TEST_F(Service, ASlipInTheRulesIsNotBlamedOnTheService) {
+  const Ran ran =
+      with_database(R"(serve row-lock; sed 's/sold = 201/sold = 200/' $SOURCE/examples/service/service.toml >slip.toml
+    stockbench run --scenario=slip.toml --threads=2 --requests=10 --yes)");
+  EXPECT_EQ(ran.status, 4);
+  EXPECT_THAT(ran.out, HasSubstr("with status 201"));
+}
+
 TEST_F(Service, NothingIsResetWithoutConsent) {
   const BadService service;
   const Ran ran = ask(service.url(), "");

@@ -26,6 +26,12 @@ std::string why_inconclusive(const Settings& settings, const HistoryView& histor
     return fmt::format("The run was cut short at its timeout of {}.", duration_text(settings.timeout));
   }
   if (nothing_understood(audit, history)) return "No request got an answer that could be understood.";
+  const int64_t unclear =
+      std::ranges::count_if(history.records, [](const Record& record) { return record.has(Flag::unsettled); });
+  if (unclear > 0) {
+    return fmt::format("{} got a success that fits no rule, so may or may not have bought.",
+                       counted(unclear, "request"));
+  }
   if (settings.fault != Fault::none && !history.fault_struck) {
     return "The fault never struck: too few requests reached their critical section.";
   }

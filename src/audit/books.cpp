@@ -30,6 +30,7 @@ Request Books::request(RequestId id) const {
 
 Effect Books::settle(RequestId id) const {
   if (changes_stock(record(id).outcome)) return Effect::certain;
+  if (record(id).has(Flag::unsettled)) return Effect::possible;
   if (record(id).outcome != Outcome::unknown) return Effect::none;
   if (!state_.has_order) return Effect::possible;
   const bool committed = is_cancellation(id) ? !(*state_.has_order)[record(id).link - 1] : (*state_.has_order)[id - 1];

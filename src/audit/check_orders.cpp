@@ -12,8 +12,11 @@ namespace {
 void match_rows_to_requests(const Books& books, Audit& audit) {
   const std::vector<bool>& exists = *books.state().has_order;
   std::vector<bool> cancelled(books.last());
+  std::vector<bool> either_way(books.last());
   for (RequestId id = 1; id <= books.last(); ++id) {
-    if (books.effect(id) == Effect::certain && books.is_cancellation(id)) cancelled[books.record(id).link - 1] = true;
+    const RequestId order = books.is_cancellation(id) ? books.record(id).link : id;
+    if (books.effect(id) == Effect::certain && order != id) cancelled[order - 1] = true;
+    if (books.effect(id) == Effect::possible) either_way[order - 1] = true;
   }
   int64_t missing = 0;
   int64_t orphans = 0;
@@ -21,6 +24,7 @@ void match_rows_to_requests(const Books& books, Audit& audit) {
   for (RequestId id = 1; id <= books.last(); ++id) {
     const bool due = books.is_certain_sale(id) && !cancelled[id - 1];
     strangers -= exists[id - 1] ? 1 : 0;
+    if (either_way[id - 1]) continue;
     if (due && !exists[id - 1] && missing++ == 0) {
       audit.findings.push_back(
           {"missing_order", fmt::format("Request {} was told \"sold\", but has no order row.", id), {id}});
@@ -38,6 +42,26 @@ void match_rows_to_requests(const Books& books, Audit& audit) {
   }
   audit.missing_orders = missing;
   audit.orphan_orders = orphans + strangers;
+}
+
+// A row that records another purchase leaves its request's own order missing.
+void check_contents(const Books& books, Audit& audit) {
+  int64_t wrong = 0;
+  for (const OrderRow& row : books.state().contents) {
+    if (row.id < 1 || row.id > books.last() || !books.is_certain_sale(static_cast<RequestId>(row.id))) continue;
+    const Request request = books.request(static_cast<RequestId>(row.id));
+    const int64_t quantity = books.settings().quantity;
+    const bool right =
+        row.user == request.user && row.quantity == quantity && std::ranges::count(request.products(), row.product) > 0;
+    if (right || wrong++ > 0) continue;
+    audit.findings.push_back(
+        {"missing_order",
+         fmt::format(
+             "Request {} was user {} buying {} of product {}, but its order row has user {} and {} of product {}.",
+             request.id, request.user, quantity, request.items[0], row.user, row.quantity, row.product),
+         {request.id}});
+  }
+  audit.missing_orders = audit.missing_orders.value_or(0) + wrong;
 }
 
 // A service's rows cannot be traced to requests, so they are counted: by user if it can list them, else as one lot.
@@ -92,7 +116,8 @@ void check_per_user_limit(const Books& books, Audit& audit) {
   for (RequestId id = 1; id <= books.last() && sales.size() < 4; ++id) {
     if (books.is_certain_sale(id) && books.user_of(id) == example) sales.push_back(id);
   }
-  const std::string which = sales.size() > 1 ? fmt::format(" (requests {})", fmt::join(sales, ", ")) : "";
+  const char* more = std::ssize(sales) < example_held ? " and more" : "";
+  const std::string which = sales.size() > 1 ? fmt::format(" (requests {}{})", fmt::join(sales, ", "), more) : "";
   audit.findings.push_back({"duplicate",
                             fmt::format("User {} got {} with a limit of {}{}; {} in all went over a limit.", example,
                                         counted(example_held, "order"), limit, which, counted(duplicates, "sale")),
@@ -105,6 +130,7 @@ void check_orders(const Books& books, Audit& audit) {
   audit.order_rows = books.state().order_rows;
   if (books.state().has_order) {
     match_rows_to_requests(books, audit);
+    check_contents(books, audit);
   } else if (books.state().order_rows) {
     count_rows(books, audit);
   }

@@ -14,6 +14,15 @@ std::string of_product(const Books& books, ProductId product) {
   return books.settings().products > 1 ? fmt::format(" of product {}", product) : "";
 }
 
+// Without it, the evidence would seem to disagree with the `sold` column.
+std::string counting_unanswered(const Books& books) {
+  int64_t written = 0;
+  for (RequestId id = 1; id <= books.last(); ++id) {
+    written += books.record(id).outcome == Outcome::unknown && books.is_certain_sale(id) ? 1 : 0;
+  }
+  return written > 0 ? fmt::format(" (counting {} that committed but got no answer)", counted(written, "request")) : "";
+}
+
 // A committed absolute write uses up the state that it read and makes the next one.
 struct StateEvent {
   ProductId product;
@@ -79,8 +88,9 @@ void check_stock(const Books& books, Audit& audit) {
     if (!state.second_copy.empty() && distance(left) == 0) left = state.second_copy[product - 1];
 
     if (lost == 0 && distance(left) > 0) {
-      const std::string sold =
-          with_commas(least_sold) + (most_sold > least_sold ? " to " + with_commas(most_sold) : "");
+      const std::string sold = with_commas(least_sold) +
+                               (most_sold > least_sold ? " to " + with_commas(most_sold) : "") +
+                               counting_unanswered(books);
       audit.findings.push_back(
           {"stock_mismatch",
            fmt::format("The stock{} began at {} and buyers were sold {}, yet {} {} left.", of_product(books, product),

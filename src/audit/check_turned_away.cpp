@@ -14,15 +14,19 @@ bool was_turned_away(const Record& record) {
          !record.has(Flag::cancellation) && !record.has(Flag::excused);
 }
 
-// A refusal is in order if the user's other requests could have filled the limit, even for a moment.
-bool was_refused_for_nothing(const Books& books, RequestId id) {
-  if (books.record(id).outcome != Outcome::refused) return false;
-  const auto limit = static_cast<RequestId>(books.settings().per_user);
-  const uint32_t user = books.user_of(id);
-  if (limit == 0) return true;
-  RequestId first = id;
-  while (first > 1 && id - first < limit && books.user_of(first - 1) == user) --first;
-  return first + limit > books.last() || books.user_of(first + limit) != user;
+// Among a user's requests from `first` on, those that may have held one of the user's claims only for a moment.
+int64_t passing_claims(const Books& books, RequestId first, uint32_t user) {
+  int64_t count = 0;
+  for (RequestId id = first; id <= books.last() && books.user_of(id) == user; ++id) {
+    const bool came_to_nothing = books.effect(id) == Effect::none && books.record(id).outcome != Outcome::refused;
+    count += came_to_nothing && !books.is_cancellation(id) ? 1 : 0;
+  }
+  return count;
+}
+
+RequestId first_request_of(const Books& books, RequestId id, uint32_t user) {
+  while (id > 1 && books.user_of(id - 1) == user) --id;
+  return id;
 }
 
 void count_undersold(const Books& books, Audit& audit) {
@@ -30,16 +34,25 @@ void count_undersold(const Books& books, Audit& audit) {
   std::vector<int64_t> allotted(static_cast<size_t>(settings.products) + 1);  // so that each unit counts once
   uint32_t current_user = 0;
   int64_t orders_allotted = 0;
+  constexpr int64_t kNotCounted = -1;
+  int64_t passing = kNotCounted;
   int64_t buyers = 0;
   RequestId example = 0;
   for (RequestId id = 1; id <= books.last(); ++id) {
     const Record& record = books.record(id);
-    if (!was_turned_away(record) && !was_refused_for_nothing(books, id)) continue;
+    const bool refused = record.outcome == Outcome::refused;
+    if (!was_turned_away(record) && !refused) continue;
     const Request request = books.request(id);
-    if (std::exchange(current_user, request.user) != request.user) orders_allotted = 0;
-    if (settings.per_user > 0 &&
-        books.orders().most.highest_since(request.user, record.arrived) + orders_allotted >= settings.per_user) {
-      continue;
+    if (std::exchange(current_user, request.user) != request.user) {
+      orders_allotted = 0;
+      passing = kNotCounted;
+    }
+    if (settings.per_user > 0) {
+      const int64_t room =
+          settings.per_user - books.orders().most.highest_since(request.user, record.arrived) - orders_allotted;
+      if (room > 0 && refused && passing == kNotCounted)
+        passing = passing_claims(books, first_request_of(books, id, request.user), request.user);
+      if (room <= 0 || (refused && room <= passing)) continue;
     }
     const auto has_enough = [&](ProductId product) {
       const int64_t lowest = std::min(settings.stock - books.units().most.highest_since(product, record.arrived),

@@ -41,9 +41,11 @@ std::string why_holders_overlapped(const Books& books, const Conduct& conduct) {
     const int64_t thieves = count_flagged(books, Flag::freed_anothers_lock);
     return fmt::format(
         "A lease ran out while its holder was still at work, so two holders overlapped: {} outlived a "
-        "lease{}. Fence the write, or renew the lease with a watchdog.",
+        "lease{}. Fence the write{}.",
         counted(count_flagged(books, Flag::lease_ran_out), "request"),
-        thieves > 0 ? fmt::format(", and {} of them then freed another holder's lock", with_commas(thieves)) : "");
+        thieves > 0 ? fmt::format(", and {} of them then freed another holder's lock", with_commas(thieves)) : "",
+        books.settings().lease == kWatchdogLease ? ": a watchdog stops when its process does"
+                                                 : ", or renew the lease with a watchdog");
   }
   if (conduct.has(Flag::lock_lost)) {
     return "A lock vanished from its server while it was held, so two holders overlapped. Fence the write, or use a "
@@ -88,6 +90,14 @@ std::string why_duplicated(const Books& books, const Finding& finding) {
     return "The count of the user's orders was a stale read: a plain read had fixed the snapshot before the lock was "
            "taken, so the earlier order was invisible. Use READ COMMITTED, or a unique key.";
   }
+  const auto overlaps_the_first = [&](RequestId id) {
+    const Record& first = books.record(finding.requests.front());
+    return id != finding.requests.front() && books.record(id).arrived < first.answered &&
+           first.arrived < books.record(id).answered;
+  };
+  if (finding.requests.size() > 1 && std::ranges::none_of(finding.requests, overlaps_the_first)) {
+    return "The user's first sale overlapped none of these others, so the limit is not enforced even without a race.";
+  }
   return "The user's requests each passed the check before the other's order was committed, and nothing stopped the "
          "second insert. Add a unique key.";
 }
@@ -120,12 +130,19 @@ void explain_failures(const Books& books, Audit& audit) {
         "same pool. InnoDB sees no deadlock in that. Give the lock a separate pool.");
   } else {
     add(pool_timeouts, "found no free connection within pool-timeout.");
-    add(lock_timeouts, "could not get the lock in the time allowed, which with NOWAIT is none.");
+    const bool holder_died =
+        books.settings().lease == kNoLease && std::ranges::any_of(books.history().records, [](const Record& record) {
+          return record.has(Flag::excused) && record.has(Flag::held_server_lock);
+        });
+    add(lock_timeouts,
+        holder_died ? "timed out on a lock whose holder the fault had killed. With no lease, nothing ever frees it."
+                    : "could not get the lock in the time allowed: lock-wait, or none with NOWAIT.");
   }
   add(audit.told(Outcome::failed_conflict),
-      fmt::format("ran out of retries, each attempt having lost to another buyer's write (retries in all: {}). A guard "
-                  "that queues buyers wastes none.",
-                  with_commas(books.history().totals.retries)));
+      fmt::format("ran out of retries, each attempt having ended in a conflict (retries in all: {}). {}",
+                  with_commas(books.history().totals.retries),
+                  audit.told(Outcome::sold) > 0 ? "A guard that queues buyers wastes none."
+                                                : "Nobody bought, so no rival was the cause."));
 }
 
 }  // namespace

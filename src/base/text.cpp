@@ -97,10 +97,13 @@ std::string unknown_name(std::string_view kind, std::string_view given, const st
   const std::string wanted = canonical_name(shown);
   const auto nearest = std::ranges::min_element(valid, {}, [&](const std::string& name) {
     const std::string candidate = canonical_name(name);
-    return std::pair(!candidate.starts_with(wanted), edit_distance(wanted, candidate));
+    return std::tuple(!candidate.starts_with(wanted), candidate.find(wanted) == std::string::npos,
+                      edit_distance(wanted, candidate));
   });
   if (nearest == valid.end()) return fmt::format("unknown {} '{}'", kind, shown);
-  return fmt::format("unknown {} '{}'; did you mean '{}'?", kind, shown, *nearest);
+  const bool few = valid.size() > 1 && valid.size() <= 8;
+  return fmt::format("unknown {} '{}'; did you mean '{}'?{}", kind, shown, *nearest,
+                     few ? fmt::format(" The choices are {}.", fmt::join(valid, ", ")) : "");
 }
 
 std::optional<int64_t> to_integer(std::string_view text) {

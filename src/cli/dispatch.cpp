@@ -195,10 +195,14 @@ class CommandLine {
   void add_explore() {
     CLI::App& explore = command("explore", "Try every order of a few buyers' steps, and show the shortest that breaks",
                                 explore_command);
-    explore.footer(
-        "Here --threads is 2, each buyer makes one request, and without --stock there is stock for one, then for all.");
+
     add_race(explore, "NAME", "A strategy by name, or a Lua script by path");
     add_format(explore, {"table", "json"});
+    for (const char* needs_a_clock : {"--rate", "--duration", "--fault"}) explore.get_option(needs_a_clock)->group("");
+    explore.get_option("--threads")->description("concurrent buyers, over all instances (default: 2)");
+    explore.get_option("--requests")->description("purchases attempted (default: one for each buyer)");
+    explore.get_option("--stock")->description("opening units of each product (default: for one buyer, then for all)");
+    explore.get_option("--seed")->description("fixes the requests (default: one that makes them collide)");
   }
 
   static Words flags_of(const CLI::App& app) {

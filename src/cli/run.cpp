@@ -79,8 +79,7 @@ ExitStatus run_command(const Options& options) {
   const Scenario scenario = load_scenario(options.scenario);
   const Plan plan = make_plan(scenario, options.strategies, options.sweeps(), repeat);
   check_limits(plan);
-  for (const std::string& flag : plan.unused_flags)
-    spdlog::warn("--{} has no effect: none of these strategies uses it", flag);
+  for (const std::string& warning : plan.warnings) spdlog::warn("{}", one_line(warning));
   SessionOptions session{fitted_to(plan.cells, options.servers()), options.output, options.command_line,
                          options.show_sql};
   if (options.report) require_gnuplot();

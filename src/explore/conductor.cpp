@@ -102,8 +102,14 @@ class Performance {
     const Control& control = history_.control();
     if (control.fatal.present()) throw Error(control.fatal.status(), control.fatal.text());
     if (!settled || ++steps_ > kMostSteps) {
+      const auto looping = std::ranges::find_if(events_.rbegin(), events_.rend(),
+                                                [](const Event& event) { return !event.result.empty(); });
       given_up_ =
-          settled ? fmt::format("A schedule went past {} steps.", kMostSteps) : "The search reached its timeout.";
+          !settled
+              ? "The search reached its timeout."
+              : fmt::format(
+                    "A schedule went past {} steps, as when a lock is polled but never released. It ended with: {}.",
+                    kMostSteps, looping == events_.rend() ? "sleep" : looping->text + " -> " + looping->result);
       if (control.remark.present()) given_up_ += " " + control.remark.text();
       return;
     }

@@ -8,6 +8,7 @@ namespace {
 constexpr int64_t kMostBuyers = 4;
 constexpr int64_t kMostRequests = 8;
 constexpr int kReplays = 5;
+constexpr int64_t kSeedsTried = 10'000;
 
 void keep_if_better(std::optional<Witness>& kept, const Played& played, int64_t stock) {
   const auto rank = [](const Played& one) {
@@ -18,6 +19,8 @@ void keep_if_better(std::optional<Witness>& kept, const Played& played, int64_t 
 
 void count_schedule(const Played& played, int64_t stock, Exploration& exploration) {
   ++exploration.schedules;
+  exploration.sales += played.audit.told(Outcome::sold);
+  exploration.cancellations += played.audit.told(Outcome::cancelled);
   if (played.deadlocks > 0) {
     ++exploration.deadlocks;
     keep_if_better(exploration.deadlock_witness, played, stock);
@@ -47,7 +50,9 @@ bool search(const StrategyInfo& strategy, Settings settings, Servers& servers, T
     }
     if (tree.end_play() == ScheduleTree::Play::diverged) {
       if (++replays < kReplays) continue;
-      exploration.cut_short = "The same moves did not lead to the same steps: the strategy depends on time or chance.";
+      exploration.cut_short =
+          "The same moves did not lead to the same steps: the strategy, or the server's choice of a deadlock's victim, "
+          "depends on time or chance.";
     }
     replays = 0;
     if (tree.end_play() != ScheduleTree::Play::redundant) count_schedule(played, settings.stock, exploration);
@@ -56,13 +61,53 @@ bool search(const StrategyInfo& strategy, Settings settings, Servers& servers, T
   }
 }
 
+// Whether the first two requests share products, take them in different orders, and the last one cancels.
+int collision(const Settings& settings) {
+  const Requests requests(settings);
+  const Request first = requests.make(1);
+  const Request second = requests.make(2);
+  std::vector<ProductId> in_first_order;
+  std::vector<ProductId> in_second_order;
+  std::ranges::copy_if(first.products(), std::back_inserter(in_first_order),
+                       [&](ProductId one) { return std::ranges::count(second.products(), one) > 0; });
+  std::ranges::copy_if(second.products(), std::back_inserter(in_second_order),
+                       [&](ProductId one) { return std::ranges::count(in_first_order, one) > 0; });
+  if (in_first_order.empty()) return 0;
+  return 1 + (in_first_order != in_second_order ? 2 : 0) +
+         (requests.make(static_cast<RequestId>(settings.requests)).wants_to_cancel ? 1 : 0);
+}
+
+int64_t most_colliding_seed(Settings settings) {
+  const int64_t seeds = settings.skew > 0 ? std::max<int64_t>(kSeedsTried / settings.products, 20) : kSeedsTried;
+  std::pair<int, int64_t> best;
+  for (settings.seed = 1; settings.seed <= seeds; ++settings.seed)
+    best = std::max(best, {collision(settings), -settings.seed});
+  return best.first > 0 ? -best.second : 1;
+}
+
+// Schedules that all held prove nothing if the thing to be tested never happened in them.
+std::string why_vacuous(const Exploration& exploration) {
+  const Settings& settings = exploration.searches.back();
+  if (exploration.sales == 0 && settings.stock >= settings.quantity) return "No schedule sold anything.";
+  if (exploration.cancellations == 0 && settings.cancel_share > 0)
+    return "No schedule cancelled an order; raise --requests or --cancel-share.";
+  if (settings.requests > 1 && collision(settings) == 0)
+    return "The first two buyers want different products; lower --products.";
+  return "";
+}
+
 }  // namespace
 
 std::vector<Settings> plan_searches(const StrategyInfo& strategy, Values given) {
   if (strategy.needs_service) throw InputError("explore cannot hold the steps of a service that runs by itself");
   given.emplace("threads", 2);
-  given.emplace("requests", given.at("threads"));
-  const Settings settings = resolve(given, strategy.settings);
+  // A cancellation needs an earlier sale, so somebody must ask twice.
+  const bool own_requests =
+      !given
+           .emplace("requests",
+                    given.at("threads") + (given.contains("cancel-share") && given.at("cancel-share") > 0 ? 1 : 0))
+           .second;
+  Settings settings = resolve(given, strategy.settings);
   if (settings.rate > 0 || settings.duration > 0s || settings.fault != Fault::none) {
     throw InputError("rate, duration and fault mean nothing to explore, which has no clock");
   }
@@ -71,10 +116,17 @@ std::vector<Settings> plan_searches(const StrategyInfo& strategy, Values given) 
                      kMostRequests);
   }
   check_combination(settings, given);
+  if (!given.contains("seed")) settings.seed = most_colliding_seed(settings);
   std::vector<Settings> searches = {settings};
   if (!given.contains("stock")) {
     searches[0].stock = settings.quantity;
     if (settings.requests > 1) searches.emplace_back(settings).stock = settings.quantity * settings.requests;
+  }
+  if (settings.per_user > 0 && !given.contains("users")) {
+    Settings& greedy = searches.emplace_back(settings);
+    greedy.users = 1;
+    if (!own_requests) greedy.requests = std::clamp(settings.per_user + 1, settings.requests, kMostRequests);
+    if (!given.contains("stock")) greedy.stock = greedy.quantity * greedy.requests;
   }
   if (strategy.check) strategy.check(searches.back());
   return searches;
@@ -93,6 +145,7 @@ Exploration explore(const StrategyInfo& strategy, const std::vector<Settings>& s
   } catch (const Interrupted&) {
     exploration.cut_short = "The search was interrupted.";
   }
+  if (!exploration.witness && exploration.cut_short.empty()) exploration.cut_short = why_vacuous(exploration);
   exploration.verdict = exploration.witness             ? exploration.witness->played.audit.verdict
                         : exploration.cut_short.empty() ? Verdict::correct
                                                         : Verdict::inconclusive;

@@ -42,12 +42,20 @@ std::string columns(const Witness& witness, int64_t buyers) {
 std::string bounds(const Exploration& exploration) {
   const Settings& settings = exploration.searches.front();
   std::vector<int64_t> stocks;
-  for (const Settings& search : exploration.searches) stocks.push_back(search.stock);
+  std::string more = settings.users < settings.requests ? ", from " + counted(settings.users, "user") : "";
+  if (settings.products > 1 || settings.cancel_share > 0) more += fmt::format(", seed {}", settings.seed);
+  for (const Settings& search : exploration.searches) {
+    if (search.users == settings.users) {
+      stocks.push_back(search.stock);
+    } else {
+      more += fmt::format(", then {} from one user", counted(search.requests, "request"));
+    }
+  }
   return fmt::format(
-      "{} making {} on {}, with stock {}; at most one retry and {} in a schedule; no crash, and no wait "
+      "{} making {} on {}, with stock {}{}; at most one retry and {} in a schedule; no crash, and no wait "
       "timing out while anybody can move",
       counted(settings.threads, "buyer"), counted(settings.requests, "request"),
-      counted(settings.instances, "instance"), fmt::join(stocks, " and "),
+      counted(settings.instances, "instance"), fmt::join(stocks, " and "), more,
       settings.lease == kWatchdogLease ? "no lease expiry (a watchdog)" : "one lease expiry");
 }
 

@@ -59,6 +59,7 @@ enum class Flag : uint16_t {
   freed_anothers_lock = 1 << 11,
   starved = 1 << 12,         // waited on a pool while holding one of that pool's connections
   unguarded_read = 1 << 13,  // it read the stock with no lock held
+  unsettled = 1 << 14,  // the timeout cut it off, or its answer was an unknown kind of success: it may be half done
 };
 
 // Times are from the start of the run.

@@ -23,7 +23,7 @@ class Statements {
  public:
   struct Known {
     std::string text;
-    bool writes, locks;
+    bool writes, locks, named_lock;
   };
 
   Known look_up(const std::string& written, const Shop& shop) {
@@ -32,7 +32,7 @@ class Statements {
     if (const auto found = known_.find(written); found != known_.end()) return found->second;
     const Footprint footprint = Footprint::of(written);
     Known known{with_table_prefix(written, shop.table_prefix, shop.tables), footprint.writes(),
-                footprint.mode != Footprint::Mode::none || footprint.named_lock};
+                footprint.mode != Footprint::Mode::none || footprint.named_lock, footprint.named_lock};
     if (known_.size() < kMostKept) known_.emplace(written, known);
     return known;
   }
@@ -52,14 +52,20 @@ class BuyersScript : public ScriptHost {
   }
 
   Outcome attempt() {
+    Outcome outcome{};
     try {
-      const Outcome outcome = ask();
-      buyer_.rollback();
-      return outcome;
+      outcome = ask();
     } catch (const std::exception&) {
       buyer_.rollback();
+      buyer_.leave_session();
       throw;
     }
+    buyer_.rollback();
+    if (buyer_.leave_session() > 0) {
+      throw InputError("{}: it returned {} while it held a named lock; call RELEASE_LOCK first",
+                       script_.place_of("purchase"), name_of(outcome));
+    }
+    return outcome;
   }
 
  private:
@@ -90,6 +96,7 @@ class BuyersScript : public ScriptHost {
   SqlResult sql(const std::string& written, const std::vector<std::string>& literals) override {
     const Statements::Known known = statements_.look_up(written, shop());
     const std::string statement = bind_parameters(known.text, literals);
+    if (known.named_lock) buyer_.keep_session();
     if (known.writes) return {.matched = buyer_.execute(statement), .cells = {}, .columns = {}};
     return known.locks ? buyer_.query_locking(statement) : buyer_.query(statement);
   }
@@ -196,6 +203,20 @@ class LuaStockroom : public Stockroom {
 
   void add_stock() override {
     backstage([](Script& script) { script.setup(); });
+  }
+
+  FinalState read_back(int64_t requests) override {
+    constexpr int64_t kRowsPerRead = 100'000;
+    FinalState state = Stockroom::read_back(requests);
+    for (int64_t first = 1; settings().orders && first <= requests; first += kRowsPerRead) {
+      const SqlResult rows =
+          admin().run(fmt::format("SELECT id, user_id, product_id, quantity FROM {} WHERE id >= {} AND id < {}",
+                                  shop().orders, first, first + kRowsPerRead));
+      for (size_t row = 0; row < rows.rows(); ++row) {
+        state.contents.push_back({rows.number(row, 0), rows.number(row, 1), rows.number(row, 2), rows.number(row, 3)});
+      }
+    }
+    return state;
   }
 
   std::vector<int64_t> remaining() override {

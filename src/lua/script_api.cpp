@@ -21,7 +21,7 @@ std::string text_argument(lua_State* state, int index) {
 }
 
 std::string literal_argument(lua_State* state, int index) {
-  if (lua_isnil(state, index)) return "NULL";
+  luaL_argcheck(state, !lua_isnil(state, index), index, "nil, as from a misspelt name; for NULL, write it in the SQL");
   if (lua_isboolean(state, index)) return lua_toboolean(state, index) != 0 ? "TRUE" : "FALSE";
   if (lua_isinteger(state, index) != 0) return std::to_string(lua_tointeger(state, index));
   if (lua_type(state, index) != LUA_TNUMBER) return sql_literal(text_argument(state, index));
@@ -85,12 +85,15 @@ void require_own_keys(const RedisCommand& command, const Shop& shop) {
 }
 
 int query(lua_State* state, ScriptHost& host) {
-  push_rows(state, send_statement(state, host));
+  const SqlResult result = send_statement(state, host);
+  if (result.width == 0) throw InputError("query() got a statement that returns no rows; use execute()");
+  push_rows(state, result);
   return 1;
 }
 
 int execute(lua_State* state, ScriptHost& host) {
-  lua_pushinteger(state, send_statement(state, host).matched);
+  const SqlResult result = send_statement(state, host);
+  lua_pushinteger(state, result.width > 0 ? static_cast<lua_Integer>(result.rows()) : result.matched);
   return 1;
 }
 

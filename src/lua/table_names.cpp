@@ -87,8 +87,10 @@ std::string with_table_prefix(std::string_view statement, const std::string& pre
       if (!prefix.empty()) rewritten.append(copied, token.text.data()).append(sql_identifier(table));
       if (!prefix.empty()) copied = token.text.data() + token.text.size();
     } else if (is_table && writes && word != "dual") {
-      throw refuse(
-          fmt::format("'{}' is not one of this run's tables; a script creates its own in setup()", bare_name(token)));
+      throw refuse(word == "orders"
+                       ? "there is no table 'orders' while the setting orders is off"
+                       : fmt::format("'{}' is not one of this run's tables; a script creates its own in setup()",
+                                     bare_name(token)));
     }
   }
   if (writes && !names_a_table) throw refuse("a script may change only this run's tables");

@@ -84,6 +84,15 @@ class Judge {
       }
       tests_.push_back(std::move(test));
     }
+    const auto failed = [](const CellRuns& runs) {
+      const std::vector<double> shares = runs.values("failed_share");
+      return shares.empty() ? 0 : 100 * median(shares);
+    };
+    if (failed(now) > failed(base) + 1) {
+      note(cell, ExitStatus::ok,
+           fmt::format("The failed share rose from {:.1f}% to {:.1f}%; a limit on failed_share would gate that.",
+                       failed(base), failed(now)));
+    }
     if (!same_kind_of_server_) {
       note(cell, ExitStatus::cannot_judge, "");
     } else if (cell.verdict == Verdict::inconclusive) {

@@ -106,6 +106,13 @@ Grid verdict_grid(std::span<const CellSummary> cells) {
                          ninth,
                          speed_entry(cell, "latency_p99_ms")});
   }
+  if (std::ranges::any_of(cells, [](const CellSummary& cell) { return cell.number("refused") > 0; })) {
+    constexpr int kAfterSoldOut = 5;
+    grid.headings.insert(grid.headings.begin() + kAfterSoldOut, "refused");
+    for (size_t row = 0; row < cells.size(); ++row) {
+      grid.rows[row].insert(grid.rows[row].begin() + kAfterSoldOut, count_entry(cells[row], "refused"));
+    }
+  }
   return grid;
 }
 
@@ -118,6 +125,9 @@ std::vector<std::string> remarks_on(const CellSummary& cell) {
   if (const auto deadlocks = cell.number("deadlocks_server_wide"); !cell.number("deadlocks") && deadlocks > 0) {
     remarks.push_back(fmt::format("The server counted {} during the run, server-wide.",
                                   counted(std::llround(*deadlocks), "deadlock")));
+  }
+  if (cell.verdict != Verdict::correct && cell.findings.empty() && cell.doubts.empty()) {
+    remarks.emplace_back("The scenario expects this verdict, so it does not change the exit status.");
   }
   remarks.insert(remarks.end(), cell.findings.begin(), cell.findings.end());
   remarks.insert(remarks.end(), cell.doubts.begin(), cell.doubts.end());

@@ -31,6 +31,7 @@ void settle_unanswered(const Settings& settings, const Race& race, int64_t count
         (finished || (record.has(Flag::started) && record.instance == history.control().fault_instance &&
                       record.arrived <= *race.fault_time));
     if (killed) record.set(Flag::excused);
+    if (!killed && record.has(Flag::started)) record.set(Flag::unsettled);
     record.answered = std::max(record.arrived, killed ? *race.fault_time : race.length);
     record.outcome = record.has(Flag::commit_sent) ? Outcome::unknown
                      : killed                      ? Outcome::failed_connection

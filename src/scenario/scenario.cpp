@@ -33,6 +33,7 @@ KeyReaders with_settings(KeyReaders own, Sweeps& sweeps) {
     settings[setting.key()] = [&](const toml::node& node) { read_setting(setting, node, sweeps); };
   }
   own.insert(settings.begin(), settings.end());
+  if (own.contains("repeat")) settings["repeat"] = own["repeat"];
   own["settings"] = [settings](const toml::node& node) { read_table(node, "settings", settings); };
   return own;
 }

@@ -5,6 +5,7 @@
 #include "base/errors.h"
 #include "base/text.h"
 #include "lua/lua_strategy.h"
+#include "scenario/requests.h"
 
 namespace stockbench {
 namespace {
@@ -98,6 +99,11 @@ void add_cells(const Scenario& scenario, const ChosenCase& chosen, const Sweeps&
   if (strategy->needs_service && !scenario.service) {
     throw InputError("the {} strategy needs a scenario with a [service] table; see docs/service.md", strategy->name);
   }
+  for (const auto& own : entry.settings) {
+    if (strategy->settings.includes(setting_named(own.first))) continue;
+    plan.warnings.push_back(
+        fmt::format("{}: {} has no effect: {} does not use it", entry.origin, own.first, strategy->name));
+  }
   Sweeps sweeps = scenario.settings;
   overlay(sweeps, entry.settings);
   overlay(sweeps, flags);
@@ -128,8 +134,16 @@ Plan make_plan(const Scenario& scenario, const std::vector<std::string>& strateg
   for (const ChosenCase& chosen : choose_cases(scenario, strategies)) add_cells(scenario, chosen, flags, plan);
   for (const auto& flag : flags) {
     if (std::ranges::none_of(plan.cells, [&](const Cell& cell) { return cell.given.contains(flag.first); })) {
-      plan.unused_flags.push_back(flag.first);
+      plan.warnings.push_back(fmt::format("--{} has no effect: none of these strategies uses it", flag.first));
     }
+  }
+  const auto limit_is_idle = [](const Cell& cell) {
+    const Settings& settings = cell.settings;
+    return settings.per_user > 0 &&
+           (settings.users == 0 || settings.users * settings.per_user >= Requests(settings).count());
+  };
+  if (std::ranges::any_of(plan.cells, limit_is_idle)) {
+    plan.warnings.emplace_back("per-user is not put to the test: no user asks for more than it allows; lower --users");
   }
   return plan;
 }

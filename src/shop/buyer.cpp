@@ -51,6 +51,7 @@ SqlResult Buyer::send(MysqlConnection& connection, const std::string& statement,
 }
 
 SqlResult Buyer::run(const std::string& statement, Phase phase) {
+  if (kept_) return send(*kept_, statement, phase);
   if (!in_transaction()) return send(*borrow(instance_.pool()), statement, phase);
   SqlResult result = send(*connection_, statement, phase);
   connection_->remember(statement);
@@ -58,13 +59,28 @@ SqlResult Buyer::run(const std::string& statement, Phase phase) {
 }
 
 void Buyer::begin() {
-  MysqlPool::Lease connection = borrow(instance_.pool());
+  MysqlPool::Lease connection = kept_ ? std::move(kept_) : borrow(instance_.pool());
   send(*connection, "BEGIN", Phase::sql, false);
   connection_ = std::move(connection);
 }
 
+void Buyer::keep_session() {
+  keeps_session_ = true;
+  if (!in_transaction() && !kept_) kept_ = borrow(instance_.pool());
+}
+
+int64_t Buyer::leave_session() noexcept {
+  keeps_session_ = false;
+  const MysqlPool::Lease session = std::move(kept_);
+  int64_t held = 0;
+  const auto release = [&] { held = send(*session, "SELECT RELEASE_ALL_LOCKS()", Phase::lock, false).number(); };
+  if (session && !session->broken() && !succeeds(release)) session->discard();
+  return held;
+}
+
 void Buyer::end_transaction() {
   connection_->forget();
+  if (keeps_session_) kept_ = std::move(connection_);
   connection_.reset();
   represented_.reset();
   attempt_.has_snapshot = false;

@@ -33,6 +33,10 @@ class Buyer {
   void commit();
   void rollback() noexcept;
   bool in_transaction() const { return connection_ != nullptr; }
+  // From now on every statement goes on one connection, in or out of a transaction, as a named lock needs.
+  void keep_session();
+  // Gives that connection back, and returns how many named locks it had to release first.
+  int64_t leave_session() noexcept;
   // The transaction decides for these requests instead, until it ends.
   void commit_for(std::span<const RequestId> requests) { represented_ = requests; }
 
@@ -74,6 +78,8 @@ class Buyer {
   Request request_;
   Random jitter_;
   MysqlPool::Lease connection_;
+  MysqlPool::Lease kept_;  // between transactions
+  bool keeps_session_ = false;
 
   std::optional<std::span<const RequestId>> represented_;
   bool described_ = false;
