@@ -73,6 +73,8 @@ class Host {
     pthread_attr_destroy(&attributes);
   }
 
+  void wait_for_buyers() { all_done_.wait(); }
+
  private:
   void buy() {
     const auto thread = instance_.number() + static_cast<size_t>(settings_.instances * seated_++);
@@ -93,6 +95,7 @@ class Host {
         control_.answered.fetch_add(1, std::memory_order_relaxed);
       }
       if (++done_ == threads_) {
+        all_done_.raise();
         control_.instances_done |= uint64_t{1} << instance_.number();
         control_.attention.raise();
       }
@@ -127,6 +130,7 @@ class Host {
   std::atomic<int64_t> seated_{0};
   std::atomic<int64_t> ready_{0};
   std::atomic<int64_t> done_{0};
+  Signal all_done_;
 };
 
 }  // namespace
@@ -138,6 +142,7 @@ int host_instance(const Shop& shop, const StrategyInfo& strategy, const Requests
     auto instance = std::make_unique<Instance>(shop, strategy, history, number);
     Host host(*instance, requests, replacement);
     host.start(strategy.stack_bytes);
+    host.wait_for_buyers();
     history.control().dismissed.wait();
     instance.reset();
     _exit(0);

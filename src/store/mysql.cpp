@@ -168,7 +168,8 @@ SqlResult MysqlConnection::send(const std::string& statement, bool described) {
   } catch (const sql::SQLException& error) {
     const StoreError::Kind kind = classify(error);
     if (kind != StoreError::Kind::connection) {
-      throw StoreError(kind, fmt::format("MySQL error {}: {}", error.getErrorCode(), error.what()));
+      const char* hint = error.getErrorCode() == 1114 ? "; the server's disk may be full" : "";
+      throw StoreError(kind, fmt::format("MySQL error {}: {}{}", error.getErrorCode(), error.what(), hint));
     }
     broken_ = true;
     throw StoreError(kind, fmt::format("MySQL at {} went away or stopped answering: {}", where_, error.what()));
