@@ -147,7 +147,9 @@ std::unique_ptr<PrivateServer> start_private_mysql(const fs::path& folder, const
                     "--skip-log-bin", "--innodb-buffer-pool-size=512M", "--innodb-buffer-pool-load-at-startup=OFF",
                     fmt::format("--max-connections={}", options.connections + 100),
                     fmt::format("--innodb-flush-log-at-trx-commit={}", options.for_search ? 0 : 1)});
-  if (!mysqld.mariadb) {
+  if (mysqld.mariadb) {
+    arguments.emplace_back("--loose-innodb-snapshot-isolation=OFF");  // it stands in for MySQL, which has no such check
+  } else {
     // With log writer threads, a run of 1,000 connections slows the commits of the runs after it.
     arguments.insert(arguments.end(), {"--loose-mysqlx=OFF", "--loose-innodb-log-writer-threads=OFF",
                                        fmt::format("--performance-schema={}", options.for_search ? "ON" : "OFF")});
