@@ -146,16 +146,16 @@ int free_port() {
 
 class Tls : public InFolder {
  protected:
-  // Gives the start of a command that runs against it.
+  // Gives the start of a command that runs against it. Connector/C 3.4 checks no host name for 127.0.0.1 itself.
   std::string start(std::vector<std::string> options) {
     const int port = free_port();
-    options.insert(options.end(), {"skip-networking=OFF", "bind-address=127.0.0.1", fmt::format("port={}", port)});
+    options.insert(options.end(), {"skip-networking=OFF", "bind-address=127.0.0.2", fmt::format("port={}", port)});
     servers_.emplace(ServerOptions{.mysqld = {.options = options}});
     servers_->mysql().admin().run("CREATE USER buyer@'127.0.0.1' IDENTIFIED BY 'secret'");
     servers_->mysql().admin().run("GRANT ALL ON *.* TO buyer@'127.0.0.1'");
     return fmt::format(
         "stockbench run --strategy=atomic --requests=4 --pool=2 --format=json "
-        "--mysql=mysql://buyer:secret@127.0.0.1:{} ",
+        "--mysql=mysql://buyer:secret@127.0.0.2:{} ",
         port);
   }
 
@@ -178,6 +178,25 @@ TEST_F(Tls, EachModeChecksWhatItSays) {
   EXPECT_EQ(shell(run + "--ssl-mode=VERIFY_CA --ssl-ca=stranger.pem").status, 3);
   EXPECT_EQ(shell(run + "--ssl-mode=VERIFY_IDENTITY --ssl-ca=authority.pem").status, 3)
       << "the certificate names another host";
+}
+
+TEST_F(Tls, RedisTakesALoginAndADatabaseAndIsVerifiedOrRefused) {
+#ifdef STOCKBENCH_REDIS_TLS
+  const char* statuses = "0 3 0 3 3\n";
+#else
+  const char* statuses = "0 3 2 2 2\n";
+#endif
+  const Ran ran = shell_with_servers(fmt::format(R"sh(plain={} tls={}
+    openssl req -newkey rsa:2048 -nodes -x509 -days 2 -keyout key.pem -out cert.pem -subj /CN=localhost
+    (exec -a redis-server "$(command -v redis-server || command -v redis-check-rdb)" --bind 127.0.0.1 --port $plain --tls-port $tls \
+      --tls-cert-file cert.pem --tls-key-file key.pem --tls-auth-clients no --user default off --user buyer on '>p@ss' '~*' '&*' +@all >redis.log) &
+    trap "kill $!" EXIT; eventually 'grep -q "Ready to accept" redis.log'
+    run() {{ stockbench run --strategy=redis-pubsub --threads=4 --requests=8 --work=5ms "--redis=$1" >&2; echo $?; }}
+    echo $(run redis://buyer:p@ss@127.0.0.1:$plain/2; run redis://buyer:wrong@127.0.0.1:$plain
+      run "rediss://buyer:p@ss@localhost:$tls?ssl-ca=cert.pem"; run "rediss://buyer:p@ss@127.0.0.1:$tls?ssl-ca=cert.pem"
+      run rediss://buyer:p@ss@localhost:$tls))sh",
+                                                 free_port(), free_port()));
+  EXPECT_EQ(ran.out, statuses) << ran.err;
 }
 
 TEST_F(Tls, AModeThatDemandsItNeverFallsBackToPlaintext) {
