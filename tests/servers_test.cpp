@@ -146,16 +146,17 @@ int free_port() {
 
 class Tls : public InFolder {
  protected:
-  // Gives the start of a command that runs against it. Connector/C 3.4 checks no host name for 127.0.0.1 itself.
+  // Gives the start of a command that runs against it.
   std::string start(std::vector<std::string> options) {
     const int port = free_port();
-    options.insert(options.end(), {"skip-networking=OFF", "bind-address=127.0.0.2", fmt::format("port={}", port)});
+    options.insert(options.end(),
+                   {"skip-networking=OFF", "bind-address=127.0.0.1,127.0.0.2", fmt::format("port={}", port)});
     servers_.emplace(ServerOptions{.mysqld = {.options = options}});
     servers_->mysql().admin().run("CREATE USER buyer@'127.0.0.1' IDENTIFIED BY 'secret'");
     servers_->mysql().admin().run("GRANT ALL ON *.* TO buyer@'127.0.0.1'");
     return fmt::format(
         "stockbench run --strategy=atomic --requests=4 --pool=2 --format=json "
-        "--mysql=mysql://buyer:secret@127.0.0.2:{} ",
+        "--mysql=mysql://buyer:secret@127.0.0.1:{} ",
         port);
   }
 
@@ -176,7 +177,10 @@ TEST_F(Tls, EachModeChecksWhatItSays) {
   EXPECT_EQ(shell(run + "--ssl-mode=REQUIRED").json()["environment"]["transport"], "TLS");
   EXPECT_EQ(shell(run + "--ssl-mode=VERIFY_CA --ssl-ca=authority.pem").status, 0);
   EXPECT_EQ(shell(run + "--ssl-mode=VERIFY_CA --ssl-ca=stranger.pem").status, 3);
-  EXPECT_EQ(shell(run + "--ssl-mode=VERIFY_IDENTITY --ssl-ca=authority.pem").status, 3)
+  // Connector/C 3.4 checks no host name for 127.0.0.1 itself.
+  EXPECT_EQ(shell(replaced(run, "127.0.0.1", "127.0.0.2") + "--ssl-mode=REQUIRED").status, 0);
+  EXPECT_EQ(shell(replaced(run, "127.0.0.1", "127.0.0.2") + "--ssl-mode=VERIFY_IDENTITY --ssl-ca=authority.pem").status,
+            3)
       << "the certificate names another host";
 }
 
