@@ -95,9 +95,9 @@ class Host {
         control_.answered.fetch_add(1, std::memory_order_relaxed);
       }
       if (++done_ == threads_) {
-        all_done_.raise();
         control_.instances_done |= uint64_t{1} << instance_.number();
         control_.attention.raise();
+        all_done_.raise();
       }
     } catch (const std::exception&) {
       report_fatal(control_);
