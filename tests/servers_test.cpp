@@ -194,7 +194,7 @@ TEST_F(Tls, RedisTakesALoginAndADatabaseAndIsVerifiedOrRefused) {
     openssl req -newkey rsa:2048 -nodes -x509 -days 2 -keyout key.pem -out cert.pem -subj /CN=localhost
     (exec -a redis-server "$(command -v redis-server || command -v redis-check-rdb)" --bind 127.0.0.1 --port $plain --tls-port $tls \
       --tls-cert-file cert.pem --tls-key-file key.pem --tls-auth-clients no --user default off --user buyer on '>p@ss' '~*' '&*' +@all >redis.log) &
-    trap "kill $!" EXIT; eventually 'grep -q "Ready to accept" redis.log'
+    trap "kill -KILL $!" EXIT; eventually 'grep -q "Ready to accept" redis.log'
     run() {{ stockbench run --strategy=redis-pubsub --threads=4 --requests=8 --work=5ms "--redis=$1" >&2; echo $?; }}
     echo $(run redis://buyer:p@ss@127.0.0.1:$plain/2; run redis://buyer:wrong@127.0.0.1:$plain
       run "rediss://buyer:p@ss@localhost:$tls?ssl-ca=cert.pem"; run "rediss://buyer:p@ss@127.0.0.1:$tls?ssl-ca=cert.pem"

@@ -48,7 +48,9 @@ Chart draw_lines(const LineChart& chart, const std::vector<Series>& all) {
   for (size_t at = 0; at < all.size(); ++at) {
     const Pen& pen = legend[at].second;
     canvas.line(all[at].points, pen, chart.with_markers);
-    for (const Point& point : all[at].crosses) canvas.marker(point, {kAlarm, 2}, 1.6);
+    const std::vector<Point>& crosses = all[at].crosses;
+    for (size_t nth = 0; nth < crosses.size(); nth += 1 + crosses.size() / 30)
+      canvas.marker(crosses[nth], {kAlarm, 2}, 1.6);
     if (const auto fault = all[at].fault; fault >= chart.across.low)
       canvas.segment({*fault, up.low}, {*fault, up.high}, pen.colour, 1.5, 3);
   }

@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include <algorithm>
+#include <map>
 
 #include "base/text.h"
 #include "report/charts.h"
@@ -17,16 +18,23 @@ constexpr size_t kCellsExplained = 20;
 constexpr size_t kTimelines = 4;
 constexpr size_t kConclusions = 6;
 
-// Up to half are findings, and the rest the fastest; they keep the result's order.
+// Up to half are findings. Then comes the fastest cell of each case, then its second, and so on. They keep the
+// result's order.
 std::vector<const CellSummary*> most_telling(const Summary& summary, size_t count) {
   std::vector<const CellSummary*> cells;
   for (const CellSummary& cell : summary.cells) cells.push_back(&cell);
   if (cells.size() <= count) return cells;
-  const auto faultless = std::stable_partition(cells.begin(), cells.end(),
-                                               [](const CellSummary* cell) { return !cell->findings.empty(); });
-  std::ranges::stable_sort(
-      std::min(faultless, cells.begin() + static_cast<int>(count / 2)), cells.end(), std::greater(),
-      [](const CellSummary* cell) { return std::pair(cell->may_win(), cell->number("sales_per_second")); });
+  std::ranges::stable_sort(cells, std::greater(), [](const CellSummary* cell) {
+    return std::pair(cell->may_win(), cell->number("sales_per_second"));
+  });
+  std::map<std::string, int> seen;
+  std::map<const CellSummary*, int> place;
+  size_t findings = 0;
+  for (const CellSummary* cell : cells) {
+    const bool leads = !cell->findings.empty() && ++findings <= count / 2;
+    place[cell] = leads ? -1 : seen[text_in(cell->row, "case")]++;
+  }
+  std::ranges::stable_sort(cells, {}, [&](const CellSummary* cell) { return place.at(cell); });
   cells.resize(count);
   std::ranges::sort(cells);
   return cells;
@@ -71,7 +79,7 @@ class ResultSections {
   void add_details() {
     add_verdicts();
     page_.heading(2, "Speed");
-    say_if_cut(kCellsInAChart, summary_.cells.size(), "cells in each chart, findings and the fastest first");
+    say_if_cut(kCellsInAChart, summary_.cells.size(), "cells in each chart, findings and each case's fastest first");
     add(sales_chart(subject_));
     add(latency_chart(subject_));
     add(outcomes_chart(subject_));
@@ -106,7 +114,8 @@ class ResultSections {
 
   void add_verdicts() {
     page_.heading(2, "Verdicts");
-    say_if_cut(kTableRows, summary_.cells.size(), "cells, findings and the fastest first; result.json has them all");
+    say_if_cut(kTableRows, summary_.cells.size(),
+               "cells, findings and each case's fastest first; result.json has them all");
     std::vector<CellSummary> rows;
     for (const CellSummary* cell : most_telling(summary_, kTableRows)) rows.push_back(*cell);
     page_.table(verdict_grid(rows));

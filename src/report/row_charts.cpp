@@ -89,8 +89,12 @@ Chart sales_chart(const Subject& subject) {
     }
     const double high = std::max(cell->number("sales_per_second_high").value_or(0), speed);
     if (const auto low = cell->number("sales_per_second_low"); low >= axis.low) {
-      canvas.segment({*low, row}, {high, row}, kInk);
-      for (const double end : {*low, high}) canvas.segment({end, row - 0.16}, {end, row + 0.16}, kInk);
+      // White behind it, or it would vanish on a dark bar.
+      for (const auto& [colour, width] : {std::pair("#ffffff", 3.5), std::pair(kInk, 1.5)}) {
+        if (axis.logarithmic && width > 2) continue;
+        canvas.segment({*low, row}, {high, row}, colour, width);
+        for (const double end : {*low, high}) canvas.segment({end, row - 0.16}, {end, row + 0.16}, colour, width);
+      }
     }
     const std::string figure = speed_or_zero(cell) > 0 ? rounded(speed) : "nothing sold";
     canvas.text_beside({high, row}, cell->may_win() ? figure : fmt::format("{}: not ranked", disqualification(*cell)),
