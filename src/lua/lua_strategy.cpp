@@ -2,12 +2,11 @@
 
 #include <unordered_map>
 
-#include "base/interrupt.h"
+#include "lua/lua_stockroom.h"
 #include "lua/script.h"
 #include "lua/table_names.h"
 #include "shop/buyer.h"
 #include "shop/deadlock_cause.h"
-#include "shop/stockroom.h"
 #include "store/sql_text.h"
 
 namespace stockbench {
@@ -142,94 +141,6 @@ class LuaStrategy : public Strategy {
   Compiled compiled_;
   Statements statements_;
   std::vector<std::unique_ptr<BuyersScript>> scripts_;
-};
-
-// A script outside the race: being loaded, which has no servers; setting up; or reading what remains.
-class Backstage : public ScriptHost {
- public:
-  Backstage(const Shop& shop, Nanos patience) : shop_(shop), deadline_(Clock::now() + patience) {}
-  void connect(Servers& servers) { servers_ = &servers; }
-
- private:
-  Servers& servers() const {
-    if (servers_ == nullptr) throw InputError("the servers can be used only from inside the script's functions");
-    check_time("");
-    return *servers_;
-  }
-
-  void check_time(const std::string& file_and_line) const {
-    throw_if_interrupted();
-    if (Clock::now() > deadline_) throw InputError("{}the script was still running at the timeout", file_and_line);
-  }
-
-  const Shop& shop() const override { return shop_; }
-
-  SqlResult sql(const std::string& written, const std::vector<std::string>& literals) override {
-    const std::string statement = bind_parameters(written, literals);
-    MysqlWorkspace& mysql = servers().mysql();
-    if (const auto table = table_created_by(statement)) mysql.enter_table(*table);
-    return mysql.admin().run_described(with_table_prefix(statement, shop_.table_prefix, mysql.tables()));
-  }
-
-  RedisReply redis(const RedisCommand& command) override {
-    if (!servers().has_redis()) throw InputError("call redis() by its name, or no Redis is started");
-    return servers().redis().admin().run(command);
-  }
-
-  void begin() override { servers().mysql().admin().run("BEGIN"); }
-  void commit() override { servers().mysql().admin().run("COMMIT"); }
-  void rollback() override { servers().mysql().admin().run("ROLLBACK"); }
-  void sleep(Nanos /*time*/) override { throw InputError("sleep() is only for purchase() and cancel()"); }
-  void still_running(const std::string& file_and_line) override { check_time(file_and_line); }
-
-  const Shop& shop_;
-  Time deadline_;
-  Servers* servers_ = nullptr;
-};
-
-class LuaStockroom : public Stockroom {
- public:
-  LuaStockroom(Compiled compiled, Shop& shop, Servers& servers)
-      : Stockroom(shop, servers), compiled_(std::move(compiled)) {}
-
- private:
-  void backstage(const std::function<void(Script&)>& use) {
-    Backstage host(shop(), settings().timeout);
-    Script script(*compiled_, host, static_cast<uint64_t>(settings().seed));
-    host.connect(servers());
-    use(script);
-    admin().run("COMMIT");  // a transaction left open would hold its locks through the race
-  }
-
-  void add_stock() override {
-    backstage([](Script& script) { script.setup(); });
-  }
-
-  FinalState read_back(int64_t requests) override {
-    constexpr int64_t kRowsPerRead = 100'000;
-    FinalState state = Stockroom::read_back(requests);
-    for (int64_t first = 1; settings().orders && first <= requests; first += kRowsPerRead) {
-      const SqlResult rows =
-          admin().run(fmt::format("SELECT id, user_id, product_id, quantity FROM {} WHERE id >= {} AND id < {}",
-                                  shop().orders, first, first + kRowsPerRead));
-      for (size_t row = 0; row < rows.rows(); ++row) {
-        state.contents.push_back({rows.number(row, 0), rows.number(row, 1), rows.number(row, 2), rows.number(row, 3)});
-      }
-    }
-    return state;
-  }
-
-  std::vector<int64_t> remaining() override {
-    std::vector<int64_t> units;
-    backstage([&](Script& script) {
-      for (ProductId product = 1; script.defines("remaining") && product <= settings().products; ++product) {
-        units.push_back(script.remaining(product));
-      }
-    });
-    return units.empty() ? Stockroom::remaining() : units;
-  }
-
-  Compiled compiled_;
 };
 
 SettingUse settings_of(Script& script, const std::string& name) {
