@@ -109,6 +109,20 @@ TEST_F(ExploreCommand, ExitsOneOnAFindingAndFourWhenCutShort) {
   EXPECT_EQ(cut.json()["verdict"], "inconclusive");
 }
 
+TEST_F(ExploreCommand, ExpiresALeaseButNotADaysRecord) {
+  const auto verdict_with = [&](int seconds) {
+    write("claim.lua", fmt::format(R"lua(function purchase(request)
+      if not redis("SET", key("claimed"), 1, "NX", "EX", {}) then return "refused" end
+      execute("UPDATE stock SET remain = remain - 1 WHERE id = 1")
+      execute("INSERT INTO orders (id, user_id, product_id, quantity) VALUES (?, 1, 1, 1)", request.id)
+      return "sold" end)lua",
+                                   seconds));
+    return search(folder() / "claim.lua", "stock=2 users=1 per-user=1").verdict;
+  };
+  EXPECT_EQ(verdict_with(5), Verdict::violated);
+  EXPECT_EQ(verdict_with(86400), Verdict::correct);
+}
+
 // The fence that looks right and is not: A reads, its lease ends, B reads, A writes, B writes.
 TEST_F(ExploreCommand, BreaksAFenceThatOnlyTheWriteChecks) {
   write("late-fence.lua", R"(

@@ -9,9 +9,11 @@ namespace {
 
 constexpr size_t kMostSteps = 2000;
 
-// Makes a lease outlast the schedule, so that only the search can end it. Answers whether there is one.
+// Makes a lease outlast the schedule, so that only the search can end it. Answers whether there is one: a key that
+// lives for more than an hour, such as "claimed today", is data that no request outlasts.
 constexpr const char* kPinLease =
-    "return redis.call('pttl', KEYS[1]) > 0 and redis.call('pexpire', KEYS[1], 3600000) or 0";
+    "local ttl = redis.call('pttl', KEYS[1]) "
+    "return ttl > 0 and ttl <= 3600000 and redis.call('pexpire', KEYS[1], 3600000) or 0";
 
 Move::Place place_of(Step::Kind kind) {
   return kind == Step::Kind::sql     ? Move::Place::mysql
@@ -172,7 +174,7 @@ class Performance {
     return given_up_.empty();
   }
 
-  // A lease is any key of ours with a time to live, whoever set it. A watchdog would keep renewing it.
+  // A lease is any key of ours with a short time to live, whoever set it. A watchdog would keep renewing it.
   void track_leases(size_t buyer, const std::vector<std::string>& words) {
     for (const std::string& key : words) {
       if (!key.starts_with(conductor_.shop_.name_prefix) || settings_.lease == kWatchdogLease) continue;
