@@ -161,6 +161,14 @@ TEST(Race, BatchesShareTransactionsAndServeInOrder) {
   EXPECT_LT(run["sql_statements"], 450);
 }
 
+// Each round trip gathers the next batch, so batches cancel most of a table that is cheapest to scan.
+TEST(Race, ABatchsCancellationsBlockNoOtherBatch) {
+  const Json run =
+      race("batched", "threads=24 instances=3 requests=1500 stock=12 cancel-share=0.5 rtt=1ms lock-wait=2s");
+  EXPECT_EQ(run["failed"], 0) << findings_of(run);
+  EXPECT_EQ(run["verdict"], "correct");
+}
+
 TEST(Race, AServerStallReachesEveryRequestThatWasDueDuringIt) {
   const Cell cell = cell_of("atomic", "threads=2 rate=200 requests=500 stock=500");
   std::optional<std::pair<Time, Time>> stall;

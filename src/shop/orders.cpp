@@ -53,8 +53,10 @@ bool OrderInsert::send() {
 }
 
 void delete_orders(Buyer& buyer, std::span<const RequestId> orders) {
-  if (!buyer.settings().orders || orders.empty()) return;
-  buyer.execute(fmt::format("DELETE FROM {} WHERE id IN ({})", buyer.shop().orders, fmt::join(orders, ", ")));
+  if (!buyer.settings().orders) return;
+  // One DELETE of several ids may be planned as a scan, whose gap locks would stop other batches' inserts.
+  for (const RequestId order : orders)
+    buyer.execute(fmt::format("DELETE FROM {} WHERE id = {}", buyer.shop().orders, order));
 }
 
 }  // namespace stockbench
