@@ -101,12 +101,10 @@ std::string why_vacuous(const Exploration& exploration) {
 std::vector<Settings> plan_searches(const StrategyInfo& strategy, Values given) {
   if (strategy.needs_service) throw InputError("explore cannot hold the steps of a service that runs by itself");
   given.emplace("threads", 2);
+  const bool requests_given = given.contains("requests");
   // A cancellation needs an earlier sale, so somebody must ask twice.
-  const bool own_requests =
-      !given
-           .emplace("requests",
-                    given.at("threads") + (given.contains("cancel-share") && given.at("cancel-share") > 0 ? 1 : 0))
-           .second;
+  const bool cancels = given.contains("cancel-share") && given.at("cancel-share") > 0;
+  given.emplace("requests", given.at("threads") + (cancels ? 1 : 0));
   Settings settings = resolve(given, strategy.settings);
   if (settings.rate > 0 || settings.duration > 0s || settings.fault != Fault::none) {
     throw InputError("rate, duration and fault mean nothing to explore, which has no clock");
@@ -125,7 +123,7 @@ std::vector<Settings> plan_searches(const StrategyInfo& strategy, Values given) 
   if (settings.per_user > 0 && !given.contains("users")) {
     Settings& greedy = searches.emplace_back(settings);
     greedy.users = 1;
-    if (!own_requests) greedy.requests = std::clamp(settings.per_user + 1, settings.requests, kMostRequests);
+    if (!requests_given) greedy.requests = std::clamp(settings.per_user + 1, settings.requests, kMostRequests);
     if (!given.contains("stock")) greedy.stock = greedy.quantity * greedy.requests;
   }
   if (strategy.check) strategy.check(searches.back());

@@ -17,7 +17,7 @@ class ScriptHost {
  public:
   virtual ~ScriptHost() = default;
   virtual const Shop& shop() const = 0;
-  // Its parameters are bound; its table names are still as the script wrote them.
+  // The statement as the script wrote it, and the literals for its ? marks.
   virtual SqlResult sql(const std::string& written, const std::vector<std::string>& literals) = 0;
   virtual RedisReply redis(const RedisCommand& command) = 0;
   virtual void begin() = 0;
