@@ -23,7 +23,7 @@ add_compile_definitions(_GLIBCXX_ASSERTIONS)
 # Binding a symbol lazily would touch kilobytes of the first calling thread's stack.
 add_link_options(LINKER:-z,now)
 if(STOCKBENCH_SANITIZE)
-  add_compile_options(-fsanitize=${STOCKBENCH_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_compile_options(-fsanitize=${STOCKBENCH_SANITIZE} -fno-sanitize-recover=all -g1 -O1)
   add_link_options(-fsanitize=${STOCKBENCH_SANITIZE})
 endif()
 
@@ -32,13 +32,14 @@ find_package(CLI11 REQUIRED)
 find_package(CURL 7.80 REQUIRED)
 find_package(fmt 8.1 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(PkgConfig REQUIRED)
 # Lua's C++ build, so that a script's error unwinds through our frames.
 pkg_check_modules(libraries REQUIRED IMPORTED_TARGET hiredis liburiparser lua5.4-c++)
-pkg_check_modules(redis_tls QUIET IMPORTED_TARGET hiredis_ssl openssl)
+pkg_check_modules(redis_tls QUIET IMPORTED_TARGET hiredis_ssl)
 find_library(MYSQL_CONNECTOR mysqlcppconn REQUIRED)
 
 configure_file(cmake/version.h.in generated/base/version.h @ONLY)
@@ -59,8 +60,8 @@ file(GLOB strategies CONFIGURE_DEPENDS strategies/*.cpp)
 target_sources(stockbench_core PRIVATE ${sources} ${strategies})
 target_include_directories(stockbench_core PUBLIC src ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(stockbench_core PUBLIC
-  CLI11::CLI11 CURL::libcurl fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libraries simdjson::simdjson
-  spdlog::spdlog Threads::Threads tomlplusplus::tomlplusplus ${MYSQL_CONNECTOR})
+  CLI11::CLI11 CURL::libcurl fmt::fmt nlohmann_json::nlohmann_json OpenSSL::SSL PkgConfig::libraries
+  simdjson::simdjson spdlog::spdlog Threads::Threads tomlplusplus::tomlplusplus ${MYSQL_CONNECTOR})
 if(redis_tls_FOUND)
   target_compile_definitions(stockbench_core PUBLIC STOCKBENCH_REDIS_TLS)
   target_link_libraries(stockbench_core PUBLIC PkgConfig::redis_tls)

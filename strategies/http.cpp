@@ -1,6 +1,6 @@
 // The user's own running service. Its guard is whatever it really does; the scenario's [service] table says how to
 // ask it and how to read its tables.
-#include "service/endpoint.h"
+#include "service/client_pool.h"
 #include "service/service_stockroom.h"
 #include "shop/buyer.h"
 
@@ -9,21 +9,27 @@ namespace {
 
 class Http : public Strategy {
  public:
-  explicit Http(Instance& instance)
-      : endpoint_(*instance.shop().service), clients_(static_cast<size_t>(instance.shop().settings.threads)) {}
-
-  void equip(Buyer& buyer) override {
-    clients_[buyer.seam().thread()] = std::make_unique<HttpClient>(*buyer.shop().service);
+  explicit Http(Instance& instance) : endpoint_(*instance.shop().service) {
+    const Service& service = *instance.shop().service;
+    const Settings& settings = instance.shop().settings;
+    const int64_t requests = Requests(settings).count();
+    const int64_t urls = std::ssize(service.urls);
+    for (int64_t url = 0; url < urls; ++url) {
+      const int64_t requests_to_url = (requests - url + urls - 1) / urls;
+      pools_.emplace_back(service, endpoint_, static_cast<size_t>(url))
+          .open(std::min(settings.threads, requests_to_url));
+    }
   }
 
   Outcome attempt(Buyer& buyer) override {
     ActiveStep step(buyer.seam(), {Step::Kind::http, Phase::service, "ask the service"});
     buyer.record().set(Flag::commit_sent);  // from here on the service may commit, whatever we hear
     const HttpAnswer answer =
-        endpoint_.ask(*clients_[buyer.seam().thread()], buyer.request(), buyer.settings().quantity);
+        pools_[endpoint_.url_index(buyer.request().id)].ask(buyer.request(), buyer.settings().quantity);
     const Outcome outcome = endpoint_.meaning_of(answer);
-    // A success that fits no rule is more likely a slip in the rules than a sale that the buyer was not told of.
-    if (outcome == Outcome::failed_other && answer.status / 100 == 2) buyer.record().set(Flag::unsettled);
+    // A success or a redirect that fits no rule is more likely a slip in the rules than a sale that the buyer was not
+    // told of.
+    if (outcome == Outcome::failed_other && answer.status < 400) buyer.record().set(Flag::unsettled);
     if (step.watched()) step.set_result(fmt::format("{} {}", answer.status, name_of(outcome)));
 
     FirstMessage& remark = buyer.instance().history().control().remark;
@@ -39,7 +45,7 @@ class Http : public Strategy {
 
  private:
   Endpoint endpoint_;
-  std::vector<std::unique_ptr<HttpClient>> clients_;
+  std::deque<ClientPool> pools_;
 };
 
 const Registration kHttp({

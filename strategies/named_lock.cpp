@@ -14,7 +14,7 @@ class NamedLock : public Lock {
     const auto seconds = std::chrono::ceil<std::chrono::seconds>(buyer().settings().lock_wait).count();
     const SqlResult answer = send(fmt::format("SELECT GET_LOCK('{}', {})", name(item), seconds));
     // NULL, not 0, is how a killed wait ends.
-    if (!answer.cells.at(0)) throw StoreError(StoreError::Kind::connection, "the wait for a named lock was killed");
+    if (!answer.cells.at(0)) throw connection_->lost("the wait for a named lock was killed");
     return answer.number() == 1;
   }
 
@@ -36,6 +36,7 @@ const Registration kNamedLock({
     .summary = "GET_LOCK on a second connection",
     .guarantee = "Right on any number of instances while the lock's connection lives. On the purchase's own pool, its "
                  "waiters starve the holder.",
+    .known_as = {"get-lock"},
     .protocol = {"SELECT GET_LOCK('lock:1', 50)", "BEGIN", "SELECT remain FROM stock WHERE id = 1",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",
                  "UPDATE stock SET remain = 499 WHERE id = 1", "COMMIT", "SELECT RELEASE_LOCK('lock:1')"},

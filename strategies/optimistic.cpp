@@ -12,6 +12,7 @@ const Registration kOptimistic({
     .summary = "version column, retried on conflict",
     .guarantee = "The data stays right on any number of instances, above READ UNCOMMITTED. With a cap on retries, "
                  "buyers fail while stock remains.",
+    .known_as = {"version"},
     .protocol = {"BEGIN", "SELECT remain, version FROM stock WHERE id = 1",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",
                  "UPDATE stock SET remain = 499, version = 1 WHERE id = 1 AND version = 0", "COMMIT"},

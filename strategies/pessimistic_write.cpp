@@ -10,6 +10,7 @@ const Registration kPessimisticWrite({
     .name = "pessimistic-write",
     .summary = "exclusive row lock: SELECT ... FOR UPDATE",
     .guarantee = "Right on any number of instances. Orders of several items must lock them in one order.",
+    .known_as = {"for-update"},
     .protocol = {"BEGIN", "SELECT remain FROM stock WHERE id = 1 FOR UPDATE",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",
                  "UPDATE stock SET remain = 499 WHERE id = 1", "COMMIT"},

@@ -40,7 +40,7 @@ std::string call(Buyer& buyer, const RedisScript& script) {
 }
 
 Outcome attempt(Buyer& buyer) {
-  const auto give_back = [&] { succeeds([&] { call(buyer, kGiveBack); }); };
+  const auto give_back = [&] { buyer.try_to_clean_up([&] { call(buyer, kGiveBack); }); };
   const bool buying = buyer.request().cancels == 0;
   if (buying) {
     const std::string answer = call(buyer, kAdmit);

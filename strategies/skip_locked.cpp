@@ -78,7 +78,7 @@ class UnitStockroom : public Stockroom {
   void add_stock() override {
     const int64_t stock = settings().stock;
     const std::string table =
-        servers().mysql().create_table("units", "product_id INT, id BIGINT, PRIMARY KEY (product_id, id)");
+        servers().workspace().create_table("units", "product_id INT, id BIGINT, PRIMARY KEY (product_id, id)");
     fill(table, settings().products * stock,
          [&](int64_t row) { return fmt::format("({},{})", row / stock + 1, row % stock + 1); });
   }

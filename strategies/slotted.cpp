@@ -88,7 +88,7 @@ class SlotStockroom : public Stockroom {
  private:
   void add_stock() override {
     const int64_t slots = settings().slots;
-    const std::string table = servers().mysql().create_table(
+    const std::string table = servers().workspace().create_table(
         "slots", "product_id INT, slot INT, remain BIGINT NOT NULL, PRIMARY KEY (product_id, slot)");
     fill(table, settings().products * slots, [&](int64_t row) {
       return fmt::format("({},{},{})", row / slots + 1, row % slots, (settings().stock + row % slots) / slots);

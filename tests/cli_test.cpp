@@ -39,14 +39,66 @@ TEST_F(Cli, ALimitOfTheEnvironmentExitsThreeAndSaysHowToRaiseIt) {
   }
 }
 
+TEST_F(Cli, SuggestsOnlyWhatIsClose) {
+  for (const char* arguments : {"run --commit-delay=1ms", "run --strategy=buy.sql", "run --scenario=black-friday"}) {
+    EXPECT_THAT(stockbench(arguments).err, Not(HasSubstr("did you mean"))) << arguments;
+  }
+  EXPECT_THAT(stockbench("run --strategy=Redisson").err, HasSubstr("did you mean 'redis-pubsub'"));
+}
+
+TEST_F(Cli, NoErrorRepeatsAPassword) {
+  for (const char* arguments :
+       {"run -phunter2", "run -p hunter2", "-phunter2", "run --password=hunter2", "run me:hunter2@db",
+        "run 'jdbc:mysql://db/shop?user=me&password=hunter2'", "'jdbc:mysql://db/shop?password=hunter2'",
+        "run --scenario=mysql://me:hunter2@db", "run --threads=mysql://me:hunter2@db", "list redis://hunter2@cache",
+        "run '--mysql=jdbc:oracle://db?password=hunter2'", "run '--mysql=mysql://db?password=x@hunter2&bad'"}) {
+    const Ran ran = stockbench(arguments);
+    EXPECT_EQ(ran.status, 2) << arguments;
+    EXPECT_THAT(ran.err, Not(HasSubstr("hunter2")));
+  }
+}
+
+TEST_F(Cli, ASwitchAloneMeansOn) {
+  const Json run =
+      stockbench("run --precheck --strategy=atomic --orders off --requests=2 --format=json --early-read").first_run();
+  EXPECT_EQ(std::tuple(run["precheck"], run["orders"], run["early_read"]), std::tuple("on", "off", "on"));
+}
+
+TEST_F(Cli, SaysHowItReadAListThatCouldBeOneNumber) {
+  const Ran ran =
+      stockbench("run --strategy=atomic --requests=1 --stock=1,500 --rtt=0,5ms --threads=1,2 --format=json");
+  EXPECT_EQ(ran.json()["runs"].size(), 8U);
+  EXPECT_THAT(ran.err, HasSubstr("stock '1,500' is read as 2 values: 1 and 500. For one value, write 1500\n"));
+  EXPECT_THAT(ran.err, HasSubstr("For one value, write 0.5ms"));
+  EXPECT_THAT(ran.err, Not(HasSubstr("'1,2'")));
+}
+
 TEST_F(Cli, TheExitStatusFollowsWhatTheCaseExpects) {
-  const std::string forced = " --threads=2 --requests=2 --stock=2 --work=500ms";
-  EXPECT_EQ(stockbench("run --strategy=none" + forced).status, 0);
-  write("strict.toml", "[[case]]\nstrategy = 'none'\n");
-  EXPECT_EQ(stockbench("run --scenario=strict.toml" + forced).status, 1);
-  write("limited.toml", "[limits]\nlatency_p99_ms = { max = 100 }\n");
-  EXPECT_EQ(stockbench("run --scenario=limited.toml --strategy=atomic" + forced).status, 1);
-  EXPECT_EQ(stockbench("run --strategy=atomic --work=1h --timeout=100ms").status, 4);
+  write("liar.lua", "function purchase() return 'sold' end");
+  const auto run = [&](const std::string& scenario) {
+    write("mine.toml", "requests = 2\nthreads = 1\n" + scenario);
+    return stockbench("run --scenario=mine.toml");
+  };
+  EXPECT_EQ(run("[[case]]\nstrategy = 'liar.lua'\nexpect = ['violated']").status, 0);
+  EXPECT_THAT(run("[[case]]\nstrategy = 'liar.lua'\nexpect = ['undersold']").out,
+              HasSubstr("the scenario expects undersold"));
+  const Ran without_case = stockbench("run --strategy=liar.lua --requests=2");
+  EXPECT_EQ(without_case.status, 1);
+  EXPECT_THAT(without_case.out, Not(HasSubstr("expect")));
+  EXPECT_EQ(run("[limits]\nsold = { min = 5 }\n[[case]]\nstrategy = 'atomic'").status, 1);
+  EXPECT_EQ(run("[[case]]\nstrategy = 'atomic'\nwork = '1h'\ntimeout = '100ms'\nexpect = ['inconclusive']").status, 4);
+}
+
+TEST_F(Cli, WarnsIfNothingWasCancelled) {
+  EXPECT_THAT(stockbench("run --strategy=atomic --requests=1 --cancel-share=0.9").out,
+              HasSubstr("No order was cancelled"));
+}
+
+TEST_F(Cli, ASecondCtrlCEndsAtOnce) {
+  write("stuck.lua", "function purchase() end function setup() print('waiting') query('SELECT SLEEP(14)') end");
+  const Ran ran = shell(R"(stockbench run --strategy=stuck.lua 2>log.txt & run=$!; eventually 'grep -q waiting log.txt'
+    eventually '! kill -INT $run'; wait $run; echo $?; cat log.txt)");
+  EXPECT_THAT(ran.out, testing::AllOf(testing::StartsWith("130\n"), HasSubstr("interrupted twice")));
 }
 
 TEST_F(Cli, SweepsAndRepeatsAreInterleavedAndSaved) {

@@ -58,6 +58,7 @@ std::vector<Guarantee> guarantees() {
       {"named-lock", "stock=2 lock-pool=shared pool=2", undersold, "pool was starved"},
       {"redis-spin", "stock=2 orders=off", violated, "lease ran out"},
       {"redis-spin", "lease=none", correct},
+      {"redis-spin", carts + "item-order=random lease=none orders=off", undersold, "deadlock on lock order"},
       {"redis-pubsub", "stock=2 orders=off", violated, "lease ran out"},
       {"redis-pubsub", "lease=watchdog instances=2", correct},
       {"redis-pubsub", "stock=2 lease=watchdog lock-scope=inside", violated, "released before COMMIT"},
@@ -121,6 +122,18 @@ TEST_F(ExploreCommand, ExpiresALeaseButNotADaysRecord) {
   };
   EXPECT_EQ(verdict_with(5), Verdict::violated);
   EXPECT_EQ(verdict_with(86400), Verdict::correct);
+}
+
+TEST_F(ExploreCommand, DoesNotPassAProcedureThatItCannotInterleave) {
+  const Exploration found = search("tests/scripts/every-object.lua", "stock=1");
+  EXPECT_EQ(found.verdict, Verdict::inconclusive);
+  EXPECT_THAT(found.cut_short, HasSubstr("CALL take(1)"));
+}
+
+TEST_F(ExploreCommand, AScriptsFinalizerCannotReachItsBuyer) {
+  write("late.lua", R"lua(kept = setmetatable({}, { __gc = function() execute("UPDATE stock SET remain = 99") end })
+    function purchase() return execute("UPDATE stock SET remain = remain - 1 WHERE remain > 0") == 1 and "sold" or "sold_out" end)lua");
+  EXPECT_EQ(search(folder() / "late.lua", "orders=off").verdict, Verdict::correct);
 }
 
 // The fence that looks right and is not: A reads, its lease ends, B reads, A writes, B writes.

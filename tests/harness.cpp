@@ -2,7 +2,9 @@
 
 #include <csignal>
 
+#include "relay.h"
 #include "results/record.h"
+#include "store/sql_text.h"
 
 namespace stockbench {
 namespace {
@@ -13,14 +15,15 @@ std::optional<Servers> shared_servers;
 
 Servers& test_servers() {
   const MysqldOptions mysqld{.options = {"innodb_flush_log_at_trx_commit=1"}, .connections = 200, .for_search = true};
-  return shared_servers ? *shared_servers
-                        : shared_servers.emplace(ServerOptions{.mysqld = mysqld, .needs_redis = true});
+  if (!shared_servers)
+    shared_servers.emplace(ServerOptions{.mysqld = mysqld, .needs_redis = true, .needs_whole_schema = true});
+  return *shared_servers;
 }
 
-MysqlConnection& test_admin() { return test_servers().mysql().admin(); }
+MysqlConnection& test_admin() { return test_servers().mysql().connection(); }
 
 std::string test_mysql_url(const std::string& login, const std::string& database) {
-  return fmt::format("mysql://{}@localhost/{}?socket={}", login, database, test_servers().mysql().server().socket);
+  return fmt::format("mysql://{}@localhost/{}?socket={}", login, database, test_servers().mysql().address().socket);
 }
 
 Values values_of(const std::string& settings) {
@@ -45,9 +48,81 @@ Json race(const std::string& strategy, const std::string& settings) {
   return make_record(cell, 1, run_race(cell.settings, *cell.strategy, nullptr, test_servers()));
 }
 
+std::string barrier_sql(int buyers) {
+  return fmt::format(R"(BEGIN
+    DECLARE place INT DEFAULT 1;
+    DECLARE polls INT DEFAULT 0;
+    WHILE place <= {0} AND GET_LOCK(CONCAT('barrier ', place), 0) = 0 DO SET place = place + 1; END WHILE;
+    WHILE IS_FREE_LOCK('barrier {0}') AND polls < 10000 DO SET polls = polls + 1 + SLEEP(0.002); END WHILE;
+  END)",
+                     buyers);
+}
+
+std::string barrier_lua(int buyers) {
+  return fmt::format(R"lua(local send, arrived = execute, false
+    function execute(sql, ...)
+      if not arrived and not sql:find("quotas") and not sql:find("^CREATE") then
+        arrived = redis("INCR", key("barrier"))
+        while redis("INCRBY", key("barrier"), 0) < {} do sleep(1) end
+      end
+      return send(sql, ...)
+    end
+    )lua",
+                     buyers);
+}
+
+Json race_with_barrier(const std::string& strategy, const std::string& settings, int buyers,
+                       const OnProgress& on_progress) {
+  class WithBarrier : public Stockroom {
+   public:
+    WithBarrier(Shop& shop, Servers& servers, int buyers) : Stockroom(shop, servers), buyers_(buyers) {}
+
+   private:
+    void add_stock() override {
+      admin().run("CREATE TRIGGER barrier BEFORE INSERT ON orders FOR EACH ROW " + barrier_sql(buyers_));
+    }
+    int buyers_;
+  };
+  const Cell cell = cell_of(strategy, "timeout=2min " + settings);
+  StrategyInfo held = *cell.strategy;
+  held.stockroom = [buyers](Shop& shop, Servers& servers) {
+    return std::make_unique<WithBarrier>(shop, servers, buyers);
+  };
+  return make_record(cell, 1, run_race(cell.settings, held, nullptr, test_servers(), on_progress));
+}
+
 Exploration search(const std::string& strategy, const std::string& settings) {
   const StrategyRef found = find_strategy(strategy, SOURCE_FOLDER);
   return explore(*found, plan_searches(*found, values_of(settings)), test_servers());
+}
+
+std::string contents_of(MysqlConnection& server) {
+  const SqlResult schemas = server.run(
+      "SELECT schema_name FROM information_schema.schemata WHERE schema_name NOT IN ('mysql', 'sys', "
+      "'information_schema', 'performance_schema') ORDER BY 1");
+  std::set<std::string> lines;
+  for (size_t row = 0; row < schemas.rows(); ++row) {
+    const std::string schema = schemas.text(row);
+    lines.insert(schema);
+    for (const SchemaObject& object : list_objects(server, schema)) {
+      std::string line = fmt::format("{} {}.{} {}", object.kind, schema, object.name, object.fingerprint);
+      if (object.is_table()) {
+        const std::string table = sql_identifier(schema) + "." + sql_identifier(object.name);
+        line += server.run("SHOW CREATE TABLE " + table).text(0, 1);
+        for (const auto& cell : server.run("SELECT * FROM " + table).cells) line += " " + cell.value_or("NULL");
+      }
+      lines.insert(line);
+    }
+  }
+  return fmt::to_string(fmt::join(lines, "\n"));
+}
+
+std::string contents_of(RedisConnection& server) {
+  std::set<std::string> lines;
+  for (const RedisReply& key : server.run({"KEYS", "*"}).elements) {
+    lines.insert(key.text + " " + one_line(server.run({"DUMP", key.text}).text));
+  }
+  return fmt::to_string(fmt::join(lines, "\n"));
 }
 
 int64_t count_in(const Json& run, std::string_view column) { return field(run, column).get<int64_t>(); }
@@ -74,6 +149,15 @@ Ran InFolder::shell(const std::string& script) const {
 Ran InFolder::shell_with_servers(const std::string& script) const {
   return shell(fmt::format("export STOCKBENCH_MYSQL='{}' STOCKBENCH_REDIS='redis://?socket={}'\n{}", test_mysql_url(),
                            test_servers().redis().address().socket, script));
+}
+
+std::string InFolder::start_redis(const std::string& options) {
+  return fmt::format(R"sh(port={}
+    (exec -a redis-server "$(command -v redis-server || command -v redis-check-rdb)" --bind 127.0.0.1 --port $port \
+      --save '' {} >redis.log) &
+    trap "kill -KILL $!" EXIT; eventually 'grep -q "Ready to accept" redis.log'
+    )sh",
+                     free_port(), options);
 }
 
 fs::path InFolder::write(const std::string& name, std::string_view content) const {

@@ -20,7 +20,9 @@ TEST_F(Lua, AMistakeNamesItsFileAndLine) {
       {"\nfunction purchase() end", "mine.lua:2: purchase() returned no answer"},
       {"function purchase() begin() return 'sold' end", "still open"},
       {"function purchase() redis('FLUSHALL') end", "mine.lua:1: a Redis command must work on this run's own keys"},
-      {"function purchase() execute('DELETE FROM mysql.user') end", "not one of this run's tables"},
+      {"function purchase() execute('DELETE FROM mysql.user') end", "outside this run's own schema"},
+      {"function purchase() execute('CREATE TABLE late (id INT)') end", "only in setup()"},
+      {"function purchase()\n  pcall(query, 'SELECT @@no_such_variable')\nend", "mine.lua:2: MySQL error 1193"},
       {"function purchase() local s = ('x'):rep(1 << 30) end", "limit of 32 MiB"},
       {"function purchase() end function remaining() return 0 end", "before any sale"},
       {"defaults = { ordres = 'off' } function purchase() end", "did you mean 'orders'"},
@@ -70,6 +72,24 @@ TEST_F(Lua, CanCatchAConstraintButNotADeadlock) {
   EXPECT_THAT(findings_of(found.witness.value().played.audit), HasSubstr("lock upgrade"));
 }
 
+TEST_F(Lua, CanCatchANullInANotNullColumn) {
+  const Json caught = run(R"lua(function purchase()
+    assert(not pcall(execute, "INSERT INTO orders VALUES (1, NULL, 1, 1)")) return "sold_out" end)lua");
+  EXPECT_EQ(caught["sold_out"], 2);
+}
+
+TEST_F(Lua, AMistakeInItsSqlIsBadInputWhateverItsSqlstate) {
+  write("mine.lua", "function purchase() execute('SET no_such_variable = 1') end");
+  EXPECT_EQ(stockbench("run --strategy=mine.lua").status, 2);
+}
+
+TEST_F(Lua, StockThatFailedRequestsTookIsAViolationEvenIfAllOfThemFailed) {
+  const Json leaked = run(R"lua(function purchase()
+    execute("UPDATE stock SET remain = remain - 1") execute("INSERT INTO stock VALUES (1, 0)") end)lua");
+  EXPECT_EQ(leaked["failed"], 2);
+  EXPECT_EQ(leaked["verdict"], "violated");
+}
+
 TEST_F(Lua, ANamedLockKeepsItsConnection) {
   write("mine.lua", R"lua(function purchase()
     query("SELECT GET_LOCK(?, 3600)", key("lock"))
@@ -99,9 +119,10 @@ TEST_F(Lua, ASearchInWhichNothingHappensClearsNothing) {
 }
 
 TEST_F(Lua, TheWrongExamplesAreViolatedInARace) {
-  const std::string forced = "threads=4 requests=4 stock=2 work=500ms";
-  EXPECT_EQ(race("examples/unchecked-update.lua", forced)["verdict"], "violated");
-  EXPECT_EQ(race("examples/count-then-insert.lua", forced)["verdict"], "violated");
+  for (const char* example : {"unchecked-update.lua", "count-then-insert.lua"}) {
+    const std::string source = read_file(fs::path(SOURCE_FOLDER) / "examples" / example, 1 << 20);
+    EXPECT_EQ(race(write(example, barrier_lua(4) + source), "threads=4 requests=4 stock=2")["verdict"], "violated");
+  }
   EXPECT_EQ(race("examples/for-update.lua", "threads=20 requests=100 instances=2")["verdict"], "correct");
 }
 

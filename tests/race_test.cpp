@@ -15,7 +15,7 @@ std::vector<std::string> strategy_names() {
 
 void expect_outcomes_add_up(const Json& run) {
   int64_t total = 0;
-  for (const char* outcome : {"sold", "sold_out", "refused", "cancelled", "failed", "unknown"})
+  for (const char* outcome : {"sold", "sold_out", "refused", "cancelled", "failed", "unknown", "not_started"})
     total += count_in(run, outcome);
   EXPECT_EQ(total, count_in(run, "requests"));
 }
@@ -116,8 +116,8 @@ TEST(Race, RandomSettingsNeverLoseCountAndNeverBreakTheSoundStrategies) {
 }
 
 TEST(Race, CountsEveryDeadlockThatTheServerDoes) {
-  const Json run = race("pessimistic-read", "threads=8 requests=8 stock=8 work=300ms");
-  EXPECT_GT(run["deadlocks"], 0);
+  const Json run = race_with_barrier("pessimistic-read", "threads=8 requests=8 stock=8", 8);
+  EXPECT_EQ(run["deadlocks"], 7);
   EXPECT_EQ(run["deadlocks"], run["deadlocks_server_wide"]);
   EXPECT_EQ(run["deadlocks"], run["deadlocks_shared_upgrade"]);
   EXPECT_THAT(text_in(run["evidence"], "innodb_deadlock"), HasSubstr("WE ROLL BACK"));
@@ -125,25 +125,39 @@ TEST(Race, CountsEveryDeadlockThatTheServerDoes) {
 }
 
 TEST(Race, InstancesHaveAMutexEach) {
-  const Json run = race("synchronized", "threads=2 instances=2 requests=2 stock=2 work=500ms");
+  const Json run = race_with_barrier("synchronized", "threads=2 instances=2 requests=2 stock=2", 2);
   EXPECT_EQ(run["lost_updates"], 1);
   EXPECT_EQ(run["evidence"]["timeline"]["kind"], "lost_update");
 }
 
-TEST(Race, OnlyTheFenceSurvivesEveryHolderStallingPastItsLease) {
-  const std::string stalls =
-      "threads=6 instances=2 requests=12 stock=12 lease=30ms stall=200ms stall-share=1 backoff=5ms owner-check=off";
-  const Json fenced = race("redis-fenced", stalls);
+// The first holder waits at the barrier for the second, who can get there only once the lease has run out.
+TEST(Race, OnlyTheFenceSurvivesAHolderThatOutlastsItsLease) {
+  const std::string late =
+      "threads=2 instances=2 requests=2 stock=2 lease=30ms backoff=5ms first=insert owner-check=off";
+  const Json fenced = race_with_barrier("redis-fenced", late, 2);
   EXPECT_EQ(fenced["verdict"], "correct") << findings_of(fenced);
-  EXPECT_EQ(fenced["sold"], 12);
+  EXPECT_EQ(fenced["sold"], 2);
   EXPECT_GT(fenced["retries"], 0);
-  EXPECT_THAT(findings_of(race("redis-pubsub", stalls)), HasSubstr("A lease ran out"));
+  EXPECT_THAT(findings_of(race_with_barrier("redis-pubsub", late, 2)), HasSubstr("A lease ran out"));
 }
 
-TEST(Race, AWatchdogOutlastsAStall) {
-  const Json run =
-      race("redis-spin",
-           "threads=2 requests=2 stock=2 lease=watchdog watchdog-timeout=600ms stall=900ms stall-share=1 backoff=10ms");
+// The holder waits at the barrier until the test has seen its key outlive the first lease.
+TEST(Race, AWatchdogRenewsTheLeaseOfAHolderThatWaits) {
+  const std::string key = test_servers().name() + ":lock:1";
+  RedisConnection& redis = test_servers().redis().admin();
+  MysqlConnection second_arrival({.socket = test_servers().mysql().address().socket, .user = "root"});
+  std::optional<Time> first_lease_ends;
+  bool outlived_it = false;
+  const auto watch = [&](double) {
+    const Time now = Clock::now();
+    const std::chrono::milliseconds left(redis.run({"PTTL", key}).integer);
+    if (!first_lease_ends && left > 0ms) first_lease_ends = Clock::now() + left + 1ms;
+    if (!first_lease_ends || now < *first_lease_ends) return;
+    outlived_it |= left > 0ms;
+    second_arrival.run("DO GET_LOCK('barrier 2', 0)");
+  };
+  const Json run = race_with_barrier("redis-spin", "threads=1 requests=1 lease=watchdog watchdog-timeout=2s", 2, watch);
+  EXPECT_TRUE(outlived_it);
   EXPECT_EQ(run["verdict"], "correct") << findings_of(run);
 }
 
@@ -154,11 +168,42 @@ TEST(Race, PubSubWaitersDoNotPoll) {
   EXPECT_LE(run["redis_commands"], 20 * 6);
 }
 
+// Plays one schedule in which the buyers join in the given order before any batch goes on.
+Played play_batch(const std::string& settings, const std::vector<int>& joining) {
+  const Cell cell = cell_of("batched", "threads=4 requests=4 lock-wait=1h " + settings);
+  size_t joined = 0;
+  const auto choose = [&](const std::vector<Move>& moves) -> size_t {
+    if (joined == joining.size()) return 0;
+    return static_cast<size_t>(std::ranges::find(moves, joining[joined++], &Move::buyer) - moves.begin());
+  };
+  return Conductor(cell.settings, *cell.strategy, test_servers()).play(choose, Clock::now() + 1min);
+}
+
+std::vector<std::string> answers_by_buyer(const Played& played) {
+  std::vector<std::string> answers(4);
+  for (const Event& event : played.events) {
+    if (event.kind == Event::Kind::answer) answers[static_cast<size_t>(event.buyer)] = event.text;
+  }
+  return answers;
+}
+
 TEST(Race, BatchesShareTransactionsAndServeInOrder) {
-  const Json run = race("batched", "threads=900 requests=900 stock=450 rtt=50ms");
+  const Played played = play_batch("stock=2", {3, 1, 0, 2});
+  EXPECT_THAT(answers_by_buyer(played), testing::ElementsAre("sold_out", "sold", "sold_out", "sold"));
+  EXPECT_EQ(std::ranges::count(played.events, "COMMIT", &Event::text), 1);
+}
+
+TEST(Race, ABatchRefusesAUserAtTheLimitAsTheOthersDoEvenWhenSoldOut) {
+  EXPECT_THAT(answers_by_buyer(play_batch("stock=1 users=2 per-user=1", {0, 1, 2, 3})),
+              testing::ElementsAre("sold", "refused", "sold_out", "sold_out"));
+}
+
+TEST(Race, ABatchThatStartsAgainKeepsItsConnection) {
+  const Exploration found = search("batched", "threads=3 pool=1 stock=1");
+  EXPECT_EQ(found.verdict, Verdict::correct) << exploration_text(found, Json::object());
+  const Json run = race("batched", "threads=1000 pool=1 stock=300 pool-timeout=20s");
+  EXPECT_EQ(run["failed"], 0);
   EXPECT_EQ(run["verdict"], "correct");
-  EXPECT_EQ(run["sold"], 450);
-  EXPECT_LT(run["sql_statements"], 450);
 }
 
 // Each round trip gathers the next batch, so batches cancel most of a table that is cheapest to scan.
@@ -198,6 +243,8 @@ TEST(Race, AServerStallReachesEveryRequestThatWasDueDuringIt) {
 TEST(Race, ATimeoutCutsItShortAndTheOutcomesStillAddUp) {
   const Json run = race("pessimistic-write", "threads=4 requests=50 work=1h timeout=300ms");
   EXPECT_EQ(run["verdict"], "inconclusive");
+  EXPECT_GE(run["not_started"], 46);
+  EXPECT_LE(run["failed"], 4);
   expect_outcomes_add_up(run);
 }
 
@@ -212,6 +259,7 @@ using EachFault = testing::TestWithParam<std::string>;
 
 TEST_P(EachFault, LeavesTheTransactionalStrategiesCorrect) {
   for (const char* strategy : {"pessimistic-write", "atomic", "batched", "redis-fenced"}) {
+    if (GetParam() == "restart-redis" && !built_in_strategy(strategy)->needs_redis) continue;
     const Json run =
         race(strategy, "threads=16 instances=2 requests=300 lease=200ms cancel-share=0.1 fault=" + GetParam());
     EXPECT_EQ(run["verdict"], "correct") << strategy << findings_of(run);
@@ -224,13 +272,63 @@ INSTANTIATE_TEST_SUITE_P(Race, EachFault,
                          testing::Values("kill-instance", "pause-instance", "drop-connections", "restart-redis",
                                          "restart-mysql"));
 
+TEST(Race, AKilledInstanceLosesOnlyTheRequestsThatItHadStarted) {
+  const Cell cell = cell_of("atomic", "fault=kill-instance rate=1000 threads=100 requests=400");
+  const Race open = run_race(cell.settings, *cell.strategy, nullptr, test_servers());
+  for (const Record& record : open.view.records) {
+    if (record.arrived > open.fault_time) {
+      EXPECT_THAT(record.outcome, testing::AnyOf(Outcome::sold, Outcome::sold_out));
+    }
+  }
+}
+
+TEST(Race, AFaultWithNoSaleAfterItDoesNotStopSalesForZeroMilliseconds) {
+  const Json run = race("atomic", "fault=kill-instance threads=1 requests=1");
+  EXPECT_TRUE(run["fault_at_ms"].is_number());
+  EXPECT_TRUE(run["sales_stopped_ms"].is_null());
+}
+
+using FaultMoment = InFolder;
+
+TEST_F(FaultMoment, CountsSalesAndNotAttempts) {
+  write("retried.lua", R"lua(local attempts = 0
+    function purchase()
+      attempts = attempts + 1
+      begin() query("SELECT 1") execute("UPDATE stock SET remain = remain - 1")
+      if attempts % 10 > 0 then return "conflict" end
+      commit() return "sold" end)lua");
+  const Cell cell = cell_of(folder() / "retried.lua",
+                            "fault=kill-instance threads=1 requests=40 stock=40 orders=off max-retries=9 backoff=0");
+  const Race killed = run_race(cell.settings, *cell.strategy, nullptr, test_servers());
+  const auto victim = std::ranges::find(killed.view.records, Outcome::failed_connection, &Record::outcome);
+  EXPECT_THAT(victim - killed.view.records.begin() + 1, testing::AllOf(testing::Ge(10), testing::Le(20)));
+}
+
+TEST(Race, TenThousandThreadsSellOutExactly) {
+  const Json run = race("atomic", "threads=10000 requests=10000 stock=2000 pool-timeout=2min");
+  EXPECT_EQ(run["verdict"], "correct");
+  EXPECT_EQ(std::pair(run["sold"], run["sold_out"]), std::pair(Json(2000), Json(8000)));
+}
+
+TEST(Race, SortedItemsAreNeverToldToSort) {
+  for (const auto& [strategy, more] : {std::pair("pessimistic-read", ""),
+                                       {"atomic", "foreign-key=on first=insert"},
+                                       {"none", "isolation=serializable"}}) {
+    const Json run = race(strategy, fmt::format("products=8 items=3 threads=10 requests=150 rtt=100us {}", more));
+    EXPECT_GT(run["deadlocks"], 0) << strategy;
+    EXPECT_THAT(findings_of(run), Not(HasSubstr("sorted order"))) << strategy;
+  }
+}
+
 TEST(Race, FaultsBreakWhatTheyShould) {
   EXPECT_EQ(race("redis-spin",
                  "threads=2 instances=2 requests=8 stock=8 lease=none lock-wait=100ms backoff=1ms fault=kill-instance")
                 ["verdict"],
             "undersold");
   EXPECT_EQ(race("redis-counter", "threads=1 requests=20 fault=kill-instance")["lost_updates"], 1);
-  EXPECT_GT(race("redis-counter", "threads=1 requests=200 stock=40 fault=restart-redis")["oversold"], 0);
+  const Json forgotten = race("redis-counter", "threads=1 requests=200 stock=40 fault=restart-redis");
+  EXPECT_GT(forgotten["oversold"], 0);
+  EXPECT_THAT(findings_of(forgotten), HasSubstr("went back to its last snapshot"));
   EXPECT_EQ(race("atomic", "stock=0 requests=10 first=update fault=drop-connections")["verdict"], "inconclusive");
 }
 

@@ -54,6 +54,14 @@ TEST_F(Report, NamesStayText) {
   EXPECT_THAT(read("page/sales.svg"), HasSubstr("=한정판 &lt;script>'\"`echo ran`@x\\"));
 }
 
+TEST_F(Report, ChartsAndJunitAreWellFormedWhateverTheText) {
+  write("caf\xe9]]>.lua", "function purchase() return 'sold' end");
+  const Ran ran = shell_with_servers(
+      "stockbench run --strategy caf*.lua --requests=2 --format=junit --report --output=here >junit.xml; xmllint "
+      "--noout junit.xml here/*.svg");
+  EXPECT_EQ(ran.status, 0) << ran.err;
+}
+
 TEST_F(Report, CopesWithNothingSoldAndWithTwoResults) {
   const Ran ran = shell_with_servers(
       "stockbench run --strategy=atomic --stock=0 --requests=3 --output=a --report && stockbench report a a "

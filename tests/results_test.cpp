@@ -103,6 +103,38 @@ TEST(Compare, NamesOnlyWhatIsWorseBeyondTheThreshold) {
   EXPECT_EQ(compare(base, laggy, 5).status(), ExitStatus::finding);
 }
 
+// Six repeats wholly apart have a chance of 1 in 924, which 40 tests allow and 48 do not.
+TEST(Compare, HoldsTheFalseAlarmRateOverManyCells) {
+  const auto status_among = [](int cells, int overlapping_repeats) {
+    std::map<std::string, double> speeds;
+    for (int cell = 0; cell < cells; ++cell) speeds[fmt::format("cell {:02}", cell)] = 100;
+    const Result base = result_of(speeds, 6);
+    Result now = base;
+    for (int repeat = overlapping_repeats; repeat < 6; ++repeat)
+      now.runs[static_cast<size_t>(repeat * cells)]["sales_per_second"] = 50;
+    return compare(base, now, 5).cells[0].status;
+  };
+  EXPECT_EQ(status_among(20, 0), ExitStatus::finding);
+  EXPECT_EQ(status_among(24, 0), ExitStatus::cannot_judge);
+  // With one repeat unchanged, the chance is 30 in 924: enough alone, but not as one test of several.
+  EXPECT_NE(status_among(20, 1), ExitStatus::finding);
+}
+
+// The speed of `b` has 9 inverted pairs of 49, a chance of 0.027: more than 0.05 / 4, and less than 0.05 / 1.
+// So it counts only once the other three tests have been passed.
+TEST(Compare, StepsDownAsHolmDoes) {
+  const Result base = result_of({{"a", 100}, {"b", 100}}, 7);
+  const auto speed_of_b_regressed = [&](bool others_are_worse) {
+    Result now = result_of({{"a", others_are_worse ? 50 : 100}, {"b", 50}}, 7);
+    for (Json& run : now.runs) run["sale_latency_p99_ms"] = others_are_worse ? 100 : 10;
+    now.runs[1]["sales_per_second"] = 200;
+    now.runs[3]["sales_per_second"] = 0.95 * 98.8;
+    return compare(base, now, 5).cells[1].changes[0].regressed;
+  };
+  EXPECT_FALSE(speed_of_b_regressed(false));
+  EXPECT_TRUE(speed_of_b_regressed(true));
+}
+
 TEST(Compare, TellsASlowerMachineFromASlowerStrategy) {
   const Result base = result_of({{"a", 100}});
   EXPECT_EQ(compare(base, result_of({{"a", 75}}, 10, 1.5), 5).status(), ExitStatus::cannot_judge);
@@ -131,7 +163,12 @@ TEST(Compare, AWorseVerdictNeedsNoRepeats) {
 TEST(ResultFile, VersionOneOpensWholeAndAMissingSettingReadsAsItsDefault) {
   const Result result = version_one();
   const Json stored = Json::parse(read_file(fs::path(SOURCE_FOLDER) / "tests/fixtures/result-v1.json", 1 << 20));
-  EXPECT_EQ(Json(result.runs), stored["runs"]);
+  ASSERT_EQ(result.runs.size(), stored["runs"].size());
+  for (size_t run = 0; run < result.runs.size(); ++run) {
+    for (const auto& column : stored["runs"][run].items()) {
+      EXPECT_EQ(result.runs[run].at(column.key()), column.value()) << column.key();
+    }
+  }
   Json older = stored;
   for (Json& run : older["runs"]) {
     for (const char* setting : {"first", "lease_ms", "pool"}) run.erase(setting);
@@ -155,14 +192,16 @@ TEST(Writers, KeepUsersTextAsTextAndFitTheTerminal) {
   const Summary summary(result);
   EXPECT_THAT(runs_csv(result), HasSubstr("\"'=SUM(A1),\"\"x\"\"\""));
   EXPECT_THAT(summary_text(summary, Markup::markdown), HasSubstr("&lt;b&gt;\\|\\[한정판\\](x)"));
-  EXPECT_THAT(junit_xml(&summary, nullptr), HasSubstr("failures=\"1\""));
+  EXPECT_THAT(junit_xml(&summary, nullptr), testing::ContainsRegex("<testsuite [^>]*failures=\"1\"[^>]* time=\"[0-9]"));
   EXPECT_THAT(junit_xml(&summary, nullptr), Not(HasSubstr("<b>")));
   for (const std::string& line : split(verdict_grid(summary.cells).as_text(false), '\n'))
     EXPECT_LE(display_width(line), 100U) << line;
 }
 
-TEST(Writers, TheBenchmarkFormatHasOneRowAName) {
-  const Result result = result_of({{"a", 1000}});
+TEST(Writers, TheBenchmarkFormatHasOneRowANameAndNoCellThatBroke) {
+  Result result = result_of({{"a", 1000}, {"broken", 5000}, {"failing", 5000}});
+  result.runs[1]["verdict"] = "violated";
+  result.runs[2]["failed_share"] = 0.5;
   const Json written = Json::parse(benchmark_json(Summary(result)));
   EXPECT_TRUE(written["context"]["caches"].is_array());
   ASSERT_EQ(written["benchmarks"].size(), 2U);

@@ -14,7 +14,8 @@ class BadService {
   BadService() {
     sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
     daemon_ = MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD, 0, nullptr, nullptr,
-                               answer, this, MHD_OPTION_SOCK_ADDR, &address, MHD_OPTION_END);
+                               answer, this, MHD_OPTION_SOCK_ADDR, &address, MHD_OPTION_NOTIFY_CONNECTION, count, this,
+                               MHD_OPTION_END);
   }
   BadService(const BadService&) = delete;
   BadService& operator=(const BadService&) = delete;
@@ -27,8 +28,16 @@ class BadService {
     return fmt::format("http://127.0.0.1:{}", MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_BIND_PORT)->port);
   }
   int requests() const { return requests_; }
+  int connections() const { return connections_; }
+
+  // Optional. It gets each request's path, and gives the status.
+  std::function<unsigned(std::string_view)> handle;
 
  private:
+  static void count(void* self, MHD_Connection* /*client*/, void** /*context*/, MHD_ConnectionNotificationCode event) {
+    if (event == MHD_CONNECTION_NOTIFY_STARTED) ++static_cast<BadService*>(self)->connections_;
+  }
+
   static MHD_Result answer(void* self, MHD_Connection* client, const char* url, const char* /*method*/,
                            const char* /*version*/, const char* /*body*/, size_t* body_bytes, void** started) {
     if (std::exchange(*started, self) == nullptr || std::exchange(*body_bytes, 0) > 0) return MHD_YES;
@@ -36,16 +45,19 @@ class BadService {
     const std::string_view path = url;
     if (++service.requests_ == 2 && path == "/drops") return MHD_NO;
     if (path == "/hangs") service.closing_.wait();
-    std::string body = path == "/html" ? fmt::format("<html>Bad token {}</html>",
-                                                     MHD_lookup_connection_value(client, MHD_HEADER_KIND, "Token"))
-                                       : R"({"result": "SOLD"})";
+    const unsigned status = service.handle ? service.handle(path) : 200;
+    std::string body = path == "/html" || status != 200
+                           ? fmt::format("<html>Bad token {} caf\xe9</html>",
+                                         MHD_lookup_connection_value(client, MHD_HEADER_KIND, "Token"))
+                           : R"({"result": "SOLD"})";
     MHD_Response* response = MHD_create_response_from_buffer(body.size(), body.data(), MHD_RESPMEM_MUST_COPY);
-    const MHD_Result result = MHD_queue_response(client, 200, response);
+    const MHD_Result result = MHD_queue_response(client, status, response);
     MHD_destroy_response(response);
     return result;
   }
 
   std::atomic<int> requests_{0};
+  std::atomic<int> connections_{0};
   Signal closing_;
   MHD_Daemon* daemon_;
 };
@@ -67,30 +79,30 @@ class Service : public InFolder {
                              test_mysql_url("root", "shop"), EXAMPLE_SERVICE, script));
   }
 
-  Ran ask(const std::string& url, const std::string& flags = "--yes") const {
+  Ran ask(const std::string& url, const std::string& flags = "--yes", const std::string& keys = "") const {
     write("bad.toml", fmt::format(R"(
       [service]
       url = "{}"
       headers = {{ Token = "{{{{env:TOKEN}}}}" }}
       body = '{{"user": {{{{user}}}}}}'
-      timeout = "500ms"
+      timeout = "{}"
       sold = {{ json = "/result", equals = "SOLD" }}
       sold_out = 409
       reset = "UPDATE seats SET remain = {{{{stock}}}}"
-      remaining = "SELECT remain FROM seats")",
-                                  url));
+      remaining = "SELECT remain FROM seats"
+      {})",
+                                  url, url.ends_with("/hangs") ? "100ms" : "30s", keys));
     return with_database("stockbench run --scenario=bad.toml --threads=1 --requests=3 --stock=3 --format=json " +
                          flags);
   }
 };
 
-// The trigger holds each buyer between its read and its write, so that unguarded ones must overlap.
-constexpr const char* kSlowInserts =
-    "CREATE TRIGGER shop.slow BEFORE INSERT ON shop.example_orders FOR EACH ROW SET @slept = SLEEP(0.2)";
+// Holds the first two buyers between their read and their write, so that they must overlap if nothing guards them.
+void add_barrier() {
+  test_admin().run("CREATE TRIGGER shop.barrier BEFORE INSERT ON shop.example_orders FOR EACH ROW " + barrier_sql(2));
+}
 
 TEST_F(Service, RemovingTheLockTurnsAGreenBaselineRed) {
-  ASSERT_EQ(with_database("serve row-lock").status, 0);
-  test_admin().run(kSlowInserts);
   const std::string run =
       "stockbench run --scenario=$SOURCE/examples/service/service.toml --threads=4 --requests=4 --yes --format=json ";
   const Ran green = with_database("serve row-lock; " + run + "--output=base");
@@ -98,12 +110,14 @@ TEST_F(Service, RemovingTheLockTurnsAGreenBaselineRed) {
   EXPECT_EQ(green.first_run()["order_rows"], 2);
   EXPECT_TRUE(green.first_run()["deadlocks"].is_null());
   EXPECT_EQ(green.first_run()["deadlocks_server_wide"], 0);
+  EXPECT_EQ(with_database("serve mutex; " + run + "--rate=100").status, 0);
+
+  add_barrier();
   const Ran red = with_database("serve no-lock; " + run + "--baseline=base/result.json");
   EXPECT_EQ(red.status, 1);
   EXPECT_GT(red.first_run()["lost_updates"], 0);
   EXPECT_EQ(red.json()["comparison"]["outcome"], "worse");
 
-  EXPECT_EQ(with_database("serve mutex; " + run + "--rate=100").status, 0);
   const Ran two_copies = with_database(R"(serve mutex; export OTHER_URL=$SHOP_URL; serve mutex
     sed -E 's|^url = (.*)|url = [\1, "{{env:OTHER_URL}}/buy?user={{user}}"]|' $SOURCE/examples/service/service.toml >two.toml; )" +
                                        run + "--scenario=two.toml");
@@ -150,6 +164,98 @@ TEST_F(Service, ARequestOnADroppedConnectionIsUnknownAndNotSentAgain) {
   const BadService service;
   EXPECT_EQ(ask(service.url() + "/drops").first_run()["unknown"], 1);
   EXPECT_EQ(service.requests(), 3);
+}
+
+// Another client of the database, for the service's thread.
+MysqlConnection shop_connection() {
+  return MysqlConnection({.socket = test_servers().mysql().address().socket, .user = "root", .database = "shop"});
+}
+
+TEST_F(Service, ASaleThatEndsInA504OrARedirectIsNotAViolation) {
+  for (const unsigned status : {504U, 303U}) {
+    BadService service;
+    service.handle = [&](std::string_view) {
+      shop_connection().run("UPDATE seats SET remain = remain - 1");
+      return service.requests() == 2 ? status : 200;
+    };
+    const Ran ran = ask(service.url());
+    EXPECT_EQ(ran.first_run()["verdict"], "inconclusive") << status;
+    EXPECT_EQ(ran.first_run()["unknown"], status == 504 ? 1 : 0);
+  }
+}
+
+TEST_F(Service, AnErrorPageThatIsNotUtf8MakesWellFormedJunit) {
+  const BadService service;
+  const Ran ran = ask(service.url() + "/html", "--yes --format=junit | tee junit.xml | xmllint --noout -");
+  EXPECT_EQ(ran.status, 0) << ran.err;
+  EXPECT_THAT(read("junit.xml"), HasSubstr("caf\ufffd"));
+}
+
+// The first query waits for a lock. Meanwhile a late order is committed, which the second query must not see.
+TEST_F(Service, TheAuditsQueriesShareOneSnapshot) {
+  test_admin().run("CREATE TABLE shop.tickets (id INT)");
+  BadService service;
+  std::jthread late_writer;
+  service.handle = [&](std::string_view) {
+    Signal holds_lock;
+    late_writer = std::jthread([&holds_lock] {
+      MysqlConnection late = shop_connection();
+      late.run("SELECT GET_LOCK('audit', 0)");
+      holds_lock.raise();
+      const char* waiters = "SELECT COUNT(*) FROM information_schema.processlist WHERE state = 'User lock'";
+      for (const Time deadline = Clock::now() + 1min; late.run(waiters).number() == 0 && Clock::now() < deadline;) {
+        std::this_thread::yield();
+      }
+      late.run("INSERT INTO tickets VALUES (1)");
+    });
+    holds_lock.wait();
+    return 409;
+  };
+  const Ran ran = ask(service.url(), "--yes --requests=1 --stock=0",
+                      R"toml(list_buyers = "SELECT 1 FROM DUAL WHERE GET_LOCK('audit', 60) = 0"
+                      count_orders = "SELECT COUNT(*) FROM tickets")toml");
+  late_writer.join();
+  EXPECT_EQ(ran.first_run()["order_rows"], 0) << ran.err;
+  EXPECT_EQ(test_admin().run("SELECT COUNT(*) FROM shop.tickets").number(), 1);
+}
+
+TEST_F(Service, RulesThatFitOneAnswerAreRefusedBeforeTheReset) {
+  const BadService service;
+  const Ran ran = ask(service.url(), "--yes", "refused = [403, 409]");
+  EXPECT_EQ(ran.status, 2);
+  EXPECT_THAT(ran.err, HasSubstr("would fit both sold_out and refused"));
+  EXPECT_EQ(test_admin().run("SELECT remain FROM shop.seats").number(), 77);
+}
+
+TEST_F(Service, TheWarmUpSendsOnlyTheScenariosUsers) {
+  BadService service;
+  std::set<std::string> paths;
+  service.handle = [&](std::string_view path) {
+    paths.emplace(path);
+    return 409;
+  };
+  ask(service.url() + "/{{user}}", "--yes --requests=30 --users=2 --repeat=2");
+  EXPECT_THAT(paths, testing::ElementsAre("/1", "/2"));
+}
+
+TEST_F(Service, BuyersConnectBeforeTheStartAndSendNothingForIt) {
+  BadService service;
+  constexpr int kBuyersAndReachabilityCheck = 9;
+  std::atomic<int> connections_at_first_request{0};
+  service.handle = [&](std::string_view) {
+    int none = 0;
+    connections_at_first_request.compare_exchange_strong(none, service.connections());
+    return 409;
+  };
+  ask(service.url(), "--yes --threads=8 --requests=16 --stock=0 --rate=20");
+  EXPECT_EQ(service.requests(), 16);
+  EXPECT_EQ(connections_at_first_request, kBuyersAndReachabilityCheck);
+  EXPECT_EQ(service.connections(), kBuyersAndReachabilityCheck);
+}
+
+TEST_F(Service, TheTableShowsTheServersCountOfDeadlocks) {
+  const BadService service;
+  EXPECT_THAT(ask(service.url(), "--yes --format=markdown").out, Not(HasSubstr("| - |")));
 }
 
 TEST_F(Service, OneThatIsDownIsAPlainError) {

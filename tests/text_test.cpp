@@ -1,5 +1,5 @@
+#include "cli/passwords.h"
 #include "harness.h"
-#include "lua/table_names.h"
 #include "servers/url.h"
 #include "service/template.h"
 #include "shop/deadlock_cause.h"
@@ -32,7 +32,7 @@ TEST(SqlText, BindsOnlyOutsideQuotesAndComments) {
 }
 
 TEST(SqlText, ALiteralComesBackWholeUnderEitherEscapeMode) {
-  MysqlConnection connection(test_servers().mysql().server());
+  MysqlConnection connection(test_servers().mysql().address());
   for (const char* mode : {"", "NO_BACKSLASH_ESCAPES"}) {
     connection.run(fmt::format("SET sql_mode = '{}'", mode));
     for (const char* text : {"it's", "\\' OR 1=1 -- ", "한정판"})
@@ -40,22 +40,31 @@ TEST(SqlText, ALiteralComesBackWholeUnderEitherEscapeMode) {
   }
 }
 
-TEST(TableNames, PrefixesTablesButNotColumns) {
-  const auto rewritten = [](const char* statement) {
-    return with_table_prefix(statement, "r_", {"r_stock", "r_orders"});
-  };
-  EXPECT_EQ(rewritten("UPDATE stock SET stock = stock - 1, orders = 2 WHERE stock.id = 1"),
-            "UPDATE `r_stock` SET stock = stock - 1, orders = 2 WHERE `r_stock`.id = 1");
-  EXPECT_EQ(rewritten("SELECT stock FROM `stock` s, orders FOR UPDATE NOWAIT"),
-            "SELECT stock FROM `r_stock` s, `r_orders` FOR UPDATE NOWAIT");
-  EXPECT_EQ(rewritten("INSERT IGNORE INTO orders (a, stock) VALUES (1, 2) ON DUPLICATE KEY UPDATE stock = 1"),
-            "INSERT IGNORE INTO `r_orders` (a, stock) VALUES (1, 2) ON DUPLICATE KEY UPDATE stock = 1");
-  for (const char* foreign :
-       {"DELETE FROM customers", "UPDATE shop.stock SET a = 1", "DROP DATABASE shop", "SET GLOBAL a = 1", "COMMIT",
-        "WITH c AS (SELECT 1) DELETE FROM customers", "DROP TABLE stock, customers"}) {
-    EXPECT_THROW(rewritten(foreign), StoreError) << foreign;
+TEST(Url, TakesJdbcAndNamesWhatItDoesNotSupport) {
+  const Address jdbc =
+      parse_mysql_url("jdbc:mysql://db.example:3307/한정판?useSSL=false&user=me&password=p@ss&characterEncoding=UTF-8");
+  EXPECT_EQ(std::tuple(jdbc.user, jdbc.password, jdbc.where(), jdbc.database, jdbc.tls),
+            std::tuple("me", "p@ss", "db.example:3307", "한정판", TlsMode::disabled));
+  EXPECT_EQ(parse_mysql_url("jdbc:mariadb://db.example/shop?useSSL=true").tls, TlsMode::verify_identity);
+  EXPECT_EQ(parse_mysql_url("jdbc:mysql://localhost/shop?sslMode=VERIFY_IDENTITY").tls, TlsMode::verify_identity);
+  EXPECT_EQ(parse_mysql_url("jdbc:mysql://db.example?useSSL=false", {{"ssl-mode", "REQUIRED"}}).tls, TlsMode::required);
+  for (const char* url : {"postgres://me@db/shop", "jdbc:postgresql://db/shop"}) {
+    EXPECT_THAT(error_of([&] { parse_mysql_url(url); }), HasSubstr("PostgreSQL is not supported"));
+  }
+  EXPECT_THAT(error_of([] { parse_mysql_url("jdbc:mysql://a:3306,b:3306/shop"); }), HasSubstr("several servers"));
+}
+
+RC_GTEST_PROP(PasswordProperty, NoFormOfAnArgumentShowsIt, ()) {
+  const std::string password = "Q" + *rc::gen::container<std::string>(rc::gen::elementOf(std::string("Q@:/?&=%;# "))) +
+                               *rc::gen::element<std::string>("Q", "pwd=Q");
+  for (const char* form :
+       {"mysql://me:{}@db/shop", "--redis=redis://:{}@cache", "jdbc:mysql://db:1/shop?user=me&password={}", "-p{}",
+        "--password={}", "me:{}@tcp(db)/shop", "Server=db;Uid=me;Pwd={};"}) {
+    RC_ASSERT(without_passwords(fmt::format(fmt::runtime(form), password)).find('Q') == std::string::npos);
   }
 }
+
+TEST(Text, OneLineIsAlwaysValidInXml) { EXPECT_EQ(one_line("\xff한\n\xef\xbf\xbf\xed\x95"), "\ufffd한  \ufffd"); }
 
 TEST(DeadlockCause, ComesFromTheVictimsOwnStatements) {
   Shop shop;
@@ -69,6 +78,8 @@ TEST(DeadlockCause, ComesFromTheVictimsOwnStatements) {
   EXPECT_EQ(cause("select * from `stock` where id=1 for share"), DeadlockCause::shared_upgrade);
   EXPECT_EQ(cause("SELECT * FROM stock WHERE id = 2 FOR UPDATE"), DeadlockCause::lock_order);
   EXPECT_EQ(cause("SELECT * FROM stock WHERE id = 2"), DeadlockCause::other);
+  const std::vector<std::string> shared = {"SELECT * FROM stock WHERE id = 1 FOR SHARE"};
+  EXPECT_EQ(deadlock_cause(shared, "SELECT * FROM stock WHERE id = 2 FOR SHARE", shop), DeadlockCause::shared_upgrade);
 }
 
 TEST(Template, EscapesAVariableForWhereItStands) {

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "servers/url.h"
 #include "store/mysql.h"
+#include "store/mysql_tls.h"
 
 namespace stockbench {
 namespace {

@@ -15,7 +15,6 @@ bool any(std::initializer_list<Audit::Count> counts) {
   return std::ranges::any_of(counts, [](const Audit::Count& count) { return count.value_or(0) > 0; });
 }
 
-// With not one answer understood, a changed stock says nothing about the guard.
 bool nothing_understood(const Audit& audit, const HistoryView& history) {
   return audit.told(Outcome::unknown) + audit.told(Outcome::failed_connection) + audit.told(Outcome::failed_other) ==
          std::ssize(history.records);
@@ -23,13 +22,15 @@ bool nothing_understood(const Audit& audit, const HistoryView& history) {
 
 std::string why_inconclusive(const Settings& settings, const HistoryView& history, const Audit& audit) {
   if (history.cut_short) {
-    return fmt::format("The run was cut short at its timeout of {}.", duration_text(settings.timeout));
+    const int64_t not_started = audit.told(Outcome::pending);
+    return fmt::format("The run was cut short at its timeout of {}{}.", duration_text(settings.timeout),
+                       not_started > 0 ? fmt::format(", before {} had started", counted(not_started, "request")) : "");
   }
   if (nothing_understood(audit, history)) return "No request got an answer that could be understood.";
   const int64_t unclear =
       std::ranges::count_if(history.records, [](const Record& record) { return record.has(Flag::unsettled); });
   if (unclear > 0) {
-    return fmt::format("{} got a success that fits no rule, so may or may not have bought.",
+    return fmt::format("{} got a success or a redirect that fits no rule, so may or may not have bought.",
                        counted(unclear, "request"));
   }
   if (settings.fault != Fault::none && !history.fault_struck) {
@@ -39,9 +40,11 @@ std::string why_inconclusive(const Settings& settings, const HistoryView& histor
     return (record.outcome == Outcome::failed_connection || record.outcome == Outcome::unknown) &&
            !record.has(Flag::excused);
   });
-  return lost > 0 ? fmt::format("{} lost a connection or got no answer, though no fault was injected.",
-                                counted(lost, "request"))
-                  : "";
+  return lost > 0
+             ? fmt::format(
+                   "{} lost a connection, got no answer or got a server error, and no injected fault explains that.",
+                   counted(lost, "request"))
+             : "";
 }
 
 }  // namespace
@@ -61,14 +64,21 @@ Audit audit(const Settings& settings, const HistoryView& history, const FinalSta
 
   const bool broken = any({audit.lost_updates, audit.stale_writes, audit.oversold, audit.duplicates,
                            audit.missing_orders, audit.orphan_orders});
+  const bool looks_wrong = broken || any({audit.undersold});
+  // Whatever went wrong is then no evidence against the strategy. A run in which nothing went wrong stands.
+  if (!history.interference.empty() && (looks_wrong || audit.failed() > 0)) {
+    audit.findings = {{"inconclusive", history.interference}};
+    audit.verdict = Verdict::inconclusive;
+    return audit;
+  }
   const std::string doubt = why_inconclusive(settings, history, audit);
-  if (nothing_understood(audit, history)) audit.findings.clear();
+  if (!broken && nothing_understood(audit, history)) audit.findings.clear();
   explain(books, audit);
   if (!doubt.empty()) audit.findings.push_back({"inconclusive", doubt});
-  audit.verdict = broken && !nothing_understood(audit, history) ? Verdict::violated
-                  : !doubt.empty()                              ? Verdict::inconclusive
-                  : any({audit.undersold})                      ? Verdict::undersold
-                                                                : Verdict::correct;
+  audit.verdict = broken           ? Verdict::violated
+                  : !doubt.empty() ? Verdict::inconclusive
+                  : looks_wrong    ? Verdict::undersold
+                                   : Verdict::correct;
   return audit;
 }
 

@@ -74,6 +74,11 @@ std::string why_stock_is_wrong(const Books& books, const Finding& finding) {
         "row, or let one UPDATE check and take.",
         dirty ? ", or on writes that were later rolled back" : "");
   }
+  const HistoryView& history = books.history();
+  if (history.fault_struck && books.settings().fault == Fault::restart_redis && history.totals.redis_commands > 0) {
+    return "Redis restarted and went back to its last snapshot, so it forgot the sales since then. Keep the count in "
+           "the same transaction as the order.";
+  }
   if (const int64_t killed = count_flagged(books, Flag::excused); killed > 0) {
     return fmt::format(
         "The fault cut off {} part-way. Stock that is changed outside the transaction that records the "
@@ -158,6 +163,14 @@ void explain(const Books& books, Audit& audit) {
     if (!cause.empty()) audit.findings.push_back({"cause", cause});
   }
   explain_deadlocks(books.history().totals, audit);
+  if (const int64_t cycles = count_flagged(books, Flag::closed_lock_cycle); cycles > 0) {
+    audit.findings.push_back(
+        {"deadlock_lock_order",
+         fmt::format("{} ran into a deadlock on lock order: each held one Redis lock and waited for another, whose "
+                     "holder was waiting in turn. Redis does not detect this, so it lasts until lock-wait or a lease "
+                     "ends. Lock the items in sorted order.",
+                     counted(cycles, "request"))});
+  }
   if (!books.history().cut_short) explain_failures(books, audit);
 }
 

@@ -25,6 +25,7 @@ int execute(const Command& command) {
   dup2(log, STDOUT_FILENO);
   dup2(log, STDERR_FILENO);
   closefrom(STDERR_FILENO + 1);
+  restore_default_signals();
   unsetenv("STOCKBENCH_MYSQL");
   unsetenv("STOCKBENCH_REDIS");
   const fs::path program = fs::absolute(command.program);
@@ -36,6 +37,7 @@ int execute(const Command& command) {
 }  // namespace
 
 Child::Child(const std::function<int()>& body) {
+  std::signal(SIGCHLD, SIG_DFL);  // if it is inherited as ignored, the kernel discards the exit status
   const pid_t parent = getpid();
   pid_ = fork();
   if (pid_ < 0) throw EnvironmentError("cannot start a process: {}; raise `ulimit -u`", std::strerror(errno));
@@ -89,6 +91,8 @@ std::string complaint_in(const fs::path& log) {
   std::ifstream lines(log);
   std::string last = "it left no message";
   for (std::string line; std::getline(lines, line);) {
+    // A MySQL that was moved after it was built logs this error on every start, and runs well.
+    if (line.find("errmsg.sys") != std::string::npos) continue;
     if (!trimmed(line).empty()) last = trimmed(line);
     if (line.find("ERROR") != std::string::npos || line.starts_with("error")) break;
   }

@@ -4,28 +4,14 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/nowide/convert.hpp>
 #include <charconv>
 #include <clocale>
 #include <cmath>
 #include <cwchar>
-#include <numeric>
 
 namespace stockbench {
 namespace {
-
-size_t edit_distance(std::string_view left, std::string_view right) {
-  std::vector<size_t> row(right.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : left) {
-    size_t diagonal = row[0]++;
-    for (size_t column = 1; column < row.size(); ++column) {
-      const size_t substitution = diagonal + (letter == right[column - 1] ? 0 : 1);
-      diagonal = row[column];
-      row[column] = std::min({substitution, row[column] + 1, row[column - 1] + 1});
-    }
-  }
-  return row.back();
-}
 
 struct Prefix {
   size_t bytes = 0;
@@ -81,29 +67,18 @@ std::vector<std::string> split(std::string_view text, char separator) {
 std::string canonical_name(std::string_view name) { return replaced(lowered(trimmed(name)), "_", "-"); }
 
 std::string one_line(std::string_view text) {
-  std::string result(text);
-  std::ranges::replace_if(
-      result, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, ' ');
-  return result;
+  std::wstring letters = boost::nowide::widen(text.data(), text.size());  // bytes that are not UTF-8 become U+FFFD
+  for (wchar_t& letter : letters) {
+    const bool is_control = letter < 0x20 || (letter >= 0x7f && letter <= 0x9f);
+    const bool is_outside_xml = letter == 0xfffe || letter == 0xffff;
+    if (is_control || is_outside_xml) letter = L' ';
+  }
+  return boost::nowide::narrow(letters);
 }
 
 std::string xml_escaped(std::string_view text) {
   std::string result = replaced(one_line(text), "&", "&amp;");
   return replaced(replaced(replaced(replaced(result, "<", "&lt;"), ">", "&gt;"), "\"", "&quot;"), "'", "&#39;");
-}
-
-std::string unknown_name(std::string_view kind, std::string_view given, const std::vector<std::string>& valid) {
-  const std::string shown = shortened(one_line(given), 60);
-  const std::string wanted = canonical_name(shown);
-  const auto nearest = std::ranges::min_element(valid, {}, [&](const std::string& name) {
-    const std::string candidate = canonical_name(name);
-    return std::tuple(!candidate.starts_with(wanted), candidate.find(wanted) == std::string::npos,
-                      edit_distance(wanted, candidate));
-  });
-  if (nearest == valid.end()) return fmt::format("unknown {} '{}'", kind, shown);
-  const bool few = valid.size() > 1 && valid.size() <= 8;
-  return fmt::format("unknown {} '{}'; did you mean '{}'?{}", kind, shown, *nearest,
-                     few ? fmt::format(" The choices are {}.", fmt::join(valid, ", ")) : "");
 }
 
 std::optional<int64_t> to_integer(std::string_view text) {

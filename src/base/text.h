@@ -16,12 +16,9 @@ std::string replaced(std::string_view text, std::string_view from, std::string_v
 std::vector<std::string> split(std::string_view text, char separator);
 // Names are matched whatever their letter case, and with `_` or `-`.
 std::string canonical_name(std::string_view name);
-// Control characters become spaces, so that users' text cannot start a line or steer a terminal.
+// Valid UTF-8 with spaces for control characters, so that users' text cannot start a line or steer a terminal.
 std::string one_line(std::string_view text);
 std::string xml_escaped(std::string_view text);
-
-// "unknown strategy 'atomc'; did you mean 'atomic'?"
-std::string unknown_name(std::string_view kind, std::string_view given, const std::vector<std::string>& valid);
 
 std::optional<int64_t> to_integer(std::string_view text);
 std::string with_commas(int64_t number);

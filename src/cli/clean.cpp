@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/options.h"
+#include "store/mysql_tls.h"
 
 namespace stockbench {
 
@@ -9,18 +10,32 @@ ExitStatus clean_command(const Options& options) {
   for (const fs::path& folder : abandoned_folders()) {
     leftovers.push_back({"folder " + folder.string(), [folder] { fs::remove_all(folder); }});
   }
-  std::optional<MysqlWorkspace> mysql;
+  // One connection to each server, so the proof and the removal cannot happen on different ones.
+  std::optional<MysqlConnection> mysql;
   if (given.mysql) {
-    mysql.emplace(*given.mysql, random_workspace_name());
-    std::ranges::move(MysqlWorkspace::leftovers(mysql->admin(), given.mysql->database), std::back_inserter(leftovers));
+    mysql.emplace(with_tls_settled(*given.mysql), 15s);
+    std::ranges::move(MysqlClaim::leftovers(*mysql), std::back_inserter(leftovers));
   }
   std::optional<RedisConnection> redis;
-  if (given.redis)
-    std::ranges::move(RedisWorkspace::leftovers(redis.emplace(*given.redis)), std::back_inserter(leftovers));
+  if (given.redis) {
+    redis.emplace(*given.redis);
+    std::ranges::move(RedisWorkspace::leftovers(*redis, given.redis->where()), std::back_inserter(leftovers));
+  }
 
   if (leftovers.empty()) {
     print_result("Nothing was left behind.\n");
     return ExitStatus::ok;
+  }
+  const auto is_unproved = [](const Leftover& leftover) { return !leftover.remove; };
+  if (std::ranges::any_of(leftovers, is_unproved)) {
+    print_result(
+        "Not removed, because this server cannot tell whether their run is still alive. Run `clean` on the server\n"
+        "that the run used. If that server is gone, drop them by hand.\n");
+    for (const Leftover& leftover : leftovers) {
+      if (is_unproved(leftover)) print_result("  " + one_line(leftover.description) + "\n");
+    }
+    std::erase_if(leftovers, is_unproved);
+    if (leftovers.empty()) return ExitStatus::ok;
   }
   print_result("Left behind by runs that are no longer alive:\n");
   for (const Leftover& leftover : leftovers) print_result("  " + one_line(leftover.description) + "\n");

@@ -1,3 +1,4 @@
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "cli/options.h"
 

@@ -1,8 +1,10 @@
 #include <CLI/CLI.hpp>
 
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/options.h"
+#include "cli/passwords.h"
 #include "scenario/scenario.h"
 #include "shop/strategy.h"
 
@@ -45,6 +47,9 @@ class CommandLine {
 
   ExitStatus run(Words arguments, const std::string& command_line) {
     options_.command_line = command_line;
+    // The client library would send it to every server, a private one too, and each child process would inherit it.
+    options_.mysql_password = environment_variable("MYSQL_PWD").value_or("");
+    unsetenv("MYSQL_PWD");
     // CLI11 would take the next argument as the value of `--flag=`.
     for (const std::string& argument : arguments) {
       if (argument.starts_with("--") && argument.find('=') == argument.size() - 1)
@@ -57,12 +62,12 @@ class CommandLine {
       app_.exit(request);
       return ExitStatus::ok;
     } catch (const CLI::ParseError& error) {
-      throw InputError("{}", error.what());
+      throw InputError("{}", without_passwords(error.what()));
     }
     if (const Words extras = app_.remaining(); !extras.empty()) {
       Words names;
       for (const auto& [name, action] : actions_) names.push_back(name);
-      throw InputError("{}", unknown_name("command", extras.front(), names));
+      throw InputError("{}", unknown_name("command", without_passwords(extras.front()), names));
     }
     if (app_.get_subcommands().empty()) {
       std::fputs(app_.help().c_str(), stderr);
@@ -152,11 +157,12 @@ class CommandLine {
     constexpr const char* kTypes[] = {"N", "NUMBER", "TIME", "WORD"};
     for (const Setting& setting : settings_table()) {
       const std::string words = setting.type.words.empty() ? "" : ": " + setting.range();
-      handled(
+      CLI::Option* flag = handled(
           app, setting.name, [this, &setting](const std::string& given) { options_.settings[setting.name] = given; },
           kTypes[static_cast<size_t>(setting.type.kind)],
-          fmt::format("{}{} (default: {})", setting.help, words, default_of(setting)))
-          ->group("Settings");
+          fmt::format("{}{} (default: {})", setting.help, words, default_of(setting)));
+      flag->group("Settings");
+      if (setting.is_switch()) flag->expected(0, 1)->default_str("on");
       for (const Setting::Word& word : setting.type.words)
         words_[app.get_name() + "--" + setting.name].push_back(word.text);
     }
@@ -217,9 +223,12 @@ class CommandLine {
     const Words extras = app.remaining();
     if (extras.empty()) return;
     const std::string& extra = extras.front();
+    if (extra.starts_with("-p") || extra.starts_with("--password")) {
+      throw InputError("there is no flag for a password; put the login in the URL of --mysql or STOCKBENCH_MYSQL");
+    }
     if (extra.starts_with('-'))
       throw InputError("{}", unknown_name("flag", extra.substr(0, extra.find('=')), flags_of(app)));
-    throw InputError("unexpected argument '{}'; see `stockbench {} --help`", extra, app.get_name());
+    throw InputError("unexpected argument '{}'; see `stockbench {} --help`", without_passwords(extra), app.get_name());
   }
 
   ExitStatus print_completion() const {

@@ -16,7 +16,10 @@ ExitStatus explore_command(const Options& options) {
   const StrategyRef strategy = find_strategy(options.strategies.front());
   Values given;
   for (const auto& [name, values] : options.sweeps()) {
-    if (values.size() > 1) throw InputError("explore takes one value of {}, not a list", name);
+    if (values.size() > 1) {
+      const std::string reading = sweep_warning(setting_named(name), options.settings.at(name));
+      throw InputError("explore takes one value of {}, not a list{}{}", name, reading.empty() ? "" : "; ", reading);
+    }
     if (!strategy->settings.includes(setting_named(name)))
       spdlog::warn("--{} has no effect: {} does not use it", name, strategy->name);
     given[name] = values.front();

@@ -1,3 +1,4 @@
+#include "base/suggestion.h"
 #include "cli/options.h"
 #include "session/plan.h"
 

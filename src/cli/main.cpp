@@ -1,14 +1,14 @@
+#include <fcntl.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#include <cstring>
-
 #include "base/files.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "cli/options.h"
+#include "cli/passwords.h"
 
 namespace stockbench {
 namespace {
@@ -32,33 +32,19 @@ void log_to_standard_error() {
   spdlog::set_pattern("%^%l%$: %v");
 }
 
-std::string shell_quoted(const std::string& word) {
-  const bool plain = !word.empty() && std::ranges::all_of(word, [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::strchr("-_=,./:@%+", letter) != nullptr;
-  });
-  return plain ? word : "'" + replaced(word, "'", "'\\''") + "'";
+// Otherwise a connection would get the closed descriptor's number, and with it our output.
+void open_standard_descriptors() {
+  for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; ++descriptor) {
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_RDWR);
+  }
 }
 
 ExitStatus run_main(std::span<char*> words) {
-  std::vector<std::string> arguments;
-  std::string command_line = "stockbench";
-  for (char* word : words) {
-    std::string shown = arguments.emplace_back(word);
-    // The process list shows these bytes, for this process and for each instance forked from it.
-    const std::span<char> password = password_in({word, shown.size()});
-    std::ranges::fill(password, '*');
-    if (!password.empty()) shown.replace(static_cast<size_t>(password.data() - word), password.size(), "***");
-    command_line += " " + shell_quoted(shown);
-  }
   try {
-    return dispatch(arguments, command_line);
+    const Arguments arguments = take_arguments(words);
+    return dispatch(arguments.words, arguments.shown);
   } catch (const std::exception& error) {
-    std::string message = error.what();
-    for (std::string& argument : arguments) {
-      const std::span<char> password = password_in(argument);
-      if (!password.empty()) message = replaced(message, std::string(password.data(), password.size()) + "@", "***@");
-    }
-    spdlog::error("{}", one_line(message));
+    spdlog::error("{}", one_line(error.what()));
     const auto* known = dynamic_cast<const Error*>(&error);
     return known != nullptr ? known->status() : ExitStatus::environment;
   }
@@ -69,6 +55,7 @@ ExitStatus run_main(std::span<char*> words) {
 
 int main(int count, char** words) {
   if (count > 1 && std::string_view(words[1]) == "run") stockbench::restart_without_thread_caches(words);
+  stockbench::open_standard_descriptors();
   stockbench::log_to_standard_error();
   return static_cast<int>(stockbench::run_main({words + 1, words + count}));
 }

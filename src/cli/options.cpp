@@ -16,11 +16,19 @@ Sweeps Options::sweeps() const {
   return sweeps;
 }
 
+std::vector<std::string> Options::sweep_warnings() const {
+  std::vector<std::string> warnings;
+  for (const auto& [name, list] : settings) warnings.push_back(sweep_warning(setting_named(name), list));
+  std::erase(warnings, "");
+  return warnings;
+}
+
 ServerOptions Options::servers() const {
   ServerOptions servers{.mysqld = mysqld};
   const std::string mysql_url = mysql.empty() ? environment_variable("STOCKBENCH_MYSQL").value_or("") : mysql;
   const std::string redis_url = redis.empty() ? environment_variable("STOCKBENCH_REDIS").value_or("") : redis;
   if (!mysql_url.empty()) servers.mysql = parse_mysql_url(mysql_url, tls);
+  if (servers.mysql && servers.mysql->password.empty()) servers.mysql->password = mysql_password;
   if (!redis_url.empty()) servers.redis = parse_redis_url(redis_url);
   if (!servers.mysql && !tls.empty())
     throw InputError("--{} needs --mysql: a private server is on a socket", tls.begin()->first);

@@ -22,6 +22,7 @@ struct Options {
   std::map<std::string, std::string> settings;
   std::optional<int64_t> repeat;
   std::string mysql, redis;
+  std::string mysql_password;  // from MYSQL_PWD, for a URL that has none
   UrlOptions tls;
   MysqldOptions mysqld;
   std::string format = "table";
@@ -35,6 +36,7 @@ struct Options {
 
   // These throw InputError.
   Sweeps sweeps() const;
+  std::vector<std::string> sweep_warnings() const;
   ServerOptions servers() const;
   double threshold_percent() const;
   // Plain, colour (on a terminal without NO_COLOR) or Markdown.

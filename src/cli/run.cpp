@@ -56,6 +56,12 @@ void print_run(const Options& options, const Result& result, const Summary& summ
     print_result(junit_xml(&summary, comparison));
   } else if (options.format == "csv" || options.format == "benchmark") {
     print_result(options.format == "csv" ? runs_csv(result) : benchmark_json(summary));
+    for (const CellSummary& cell : summary.cells) {
+      if (options.format != "benchmark" || cell.may_win()) continue;
+      spdlog::warn("{} is left out of the benchmark output: it {}", one_line(cell.cell.label),
+                   cell.verdict == Verdict::correct ? "failed more than 1% of its requests"
+                                                    : fmt::format("is {}", name_of(cell.verdict)));
+    }
     if (comparison != nullptr) std::fputs(comparison_text(*comparison, Markup::plain).c_str(), stderr);
   } else {
     print_result(summary_text(summary, options.markup()) +
@@ -79,6 +85,7 @@ ExitStatus run_command(const Options& options) {
   const Scenario scenario = load_scenario(options.scenario);
   const Plan plan = make_plan(scenario, options.strategies, options.sweeps(), repeat);
   check_limits(plan);
+  for (const std::string& warning : options.sweep_warnings()) spdlog::warn("{}", one_line(warning));
   for (const std::string& warning : plan.warnings) spdlog::warn("{}", one_line(warning));
   SessionOptions session{fitted_to(plan.cells, options.servers()), options.output, options.command_line,
                          options.show_sql};

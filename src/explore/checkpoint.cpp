@@ -11,7 +11,7 @@ constexpr int64_t kMostRows = 10'000;
 }  // namespace
 
 Checkpoint::Checkpoint(Servers& servers) : servers_(servers) {
-  for (const std::string& table : servers.mysql().tables()) tables_.push_back(saved(table));
+  for (const std::string& table : servers.workspace().tables()) tables_.push_back(saved(table));
   if (!servers.has_redis()) return;
   for (const std::string& key : servers.redis().keys()) {
     keys_.push_back({"RESTORE", key, "0", servers.redis().admin().run({"DUMP", key}).text, "REPLACE"});
@@ -19,7 +19,7 @@ Checkpoint::Checkpoint(Servers& servers) : servers_(servers) {
 }
 
 Checkpoint::Table Checkpoint::saved(const std::string& name) {
-  MysqlConnection& admin = servers_.mysql().admin();
+  MysqlConnection& admin = servers_.mysql().connection();
   const std::string which = fmt::format("table_schema = DATABASE() AND table_name = {}", sql_literal(name));
   const SqlResult stored = admin.run(
       "SELECT column_name FROM information_schema.columns WHERE COALESCE(generation_expression, '') = '' AND " + which);
@@ -45,7 +45,7 @@ Checkpoint::Table Checkpoint::saved(const std::string& name) {
 }
 
 void Checkpoint::restore(bool thorough) {
-  MysqlConnection& admin = servers_.mysql().admin();
+  MysqlConnection& admin = servers_.mysql().connection();
   admin.run("SET foreign_key_checks = 0, sql_safe_updates = 0");
   for (const Table& table : tables_) {
     if (!thorough && !table.has_secondary_index) continue;

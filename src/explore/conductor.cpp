@@ -42,7 +42,7 @@ class Performance {
     if (!ended_) {
       gates_.abandon();
       history_.control().dismissed.raise();
-      succeeds([&] { conductor_.servers_.mysql().kill_sessions(conductor_.opening_history_.connection_ids()); });
+      succeeds([&] { conductor_.servers_.mysql().kill_sessions(); });
     }
     for (std::thread& thread : threads_) thread.join();
   }
@@ -86,9 +86,10 @@ class Performance {
       for (auto id = static_cast<int64_t>(thread) + 1; id <= settings_.requests; id += settings_.threads) {
         serve(buyer, conductor_.requests_, static_cast<RequestId>(id), history_.elapsed());
       }
-    } catch (const std::exception&) {
-      report_fatal(history_.control());
+    } catch (const std::exception& error) {
+      history_.control().fail(error);
     }
+    instance.strategy().unequip(buyer);
     gates_.leave(thread);
   }
 
@@ -277,8 +278,14 @@ Played Conductor::play(const Choose& choose, Time deadline, bool thorough) {
   Played played;
   Performance(*this, history, deadline).run(choose, played);
   if (!played.given_up.empty()) return played;
-  const HistoryView view = history.view(requests_.count(), false);
-  played.audit = audit(shop_.settings, view, stockroom_->read_back(requests_.count()));
+  HistoryView view = history.view(requests_.count(), false);
+  view.interference = history.control().doubt.text();
+  const FinalState state = stockroom_->read_back(requests_.count());
+  played.audit = audit(shop_.settings, view, state);
+  if (played.audit.verdict != Verdict::correct && view.interference.empty()) {
+    view.interference = servers_.interference();
+    played.audit = audit(shop_.settings, view, state);
+  }
   played.deadlocks = view.totals.all_deadlocks();
   return played;
 }

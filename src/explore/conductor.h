@@ -39,7 +39,7 @@ class Conductor {
   Requests requests_;
   LockTables lock_tables_;
   Gates gates_;
-  History opening_history_;  // knows the connections' ids
+  History opening_history_;  // for the instances, until the first schedule
   std::vector<std::unique_ptr<Instance>> instances_;
 };
 

@@ -35,7 +35,7 @@ bool has_cycle(std::multimap<std::string, std::string> waits) {
 
 }  // namespace
 
-LockTables::LockTables(MysqlWorkspace& mysql) : mysql_(mysql) {
+LockTables::LockTables(MysqlAdmin& mysql) : mysql_(mysql) {
   const auto is_off = [&](const char* name) {
     return mysql.variables().contains(name) && mysql.variables().at(name) == "OFF";
   };
@@ -43,8 +43,8 @@ LockTables::LockTables(MysqlWorkspace& mysql) : mysql_(mysql) {
   if (mysql.is_mariadb()) {
     if (!mysql.innodb_status())
       throw EnvironmentError("explore needs the PROCESS privilege on MariaDB, to see who is blocked");
-  } else if (is_off("performance_schema") || !mysql.admin().run_if_allowed(kLockWaits) ||
-             !mysql.admin().run_if_allowed("SELECT 1 FROM performance_schema.threads LIMIT 1")) {
+  } else if (is_off("performance_schema") || !mysql.connection().run_if_allowed(kLockWaits) ||
+             !mysql.connection().run_if_allowed("SELECT 1 FROM performance_schema.threads LIMIT 1")) {
     throw EnvironmentError("explore needs performance_schema on, and SELECT on it, to see who is blocked");
   }
 }
@@ -67,7 +67,7 @@ bool LockTables::waits_for_named_lock(int64_t connection, std::string_view name)
   const std::string waiting =
       "SELECT COUNT(*) FROM information_schema.processlist WHERE id = {0} AND state = 'User lock' "
       "AND IS_USED_LOCK({1}) <> {0}";
-  return mysql_.admin().run(fmt::format(fmt::runtime(waiting), connection, name)).number() > 0;
+  return mysql_.connection().run(fmt::format(fmt::runtime(waiting), connection, name)).number() > 0;
 }
 
 // MySQL looks for deadlocks in the background, so a cycle can stand in the table for a moment.
@@ -75,11 +75,11 @@ bool LockTables::wait_for_rows_on_mysql(const std::vector<int64_t>& connections)
   for (const int64_t connection : connections) {
     if (threads_.contains(connection)) continue;
     threads_[connection] =
-        mysql_.admin()
+        mysql_.connection()
             .run(fmt::format("SELECT thread_id FROM performance_schema.threads WHERE processlist_id = {}", connection))
             .number();
   }
-  const SqlResult rows = mysql_.admin().run(kLockWaits);
+  const SqlResult rows = mysql_.connection().run(kLockWaits);
   std::set<int64_t> waiting;
   std::multimap<std::string, std::string> waits;
   for (size_t row = 0; row < rows.rows(); ++row) {
@@ -93,7 +93,7 @@ bool LockTables::wait_for_rows_on_mysql(const std::vector<int64_t>& connections)
 // MariaDB's lock tables are cached for 100 ms. Its counter rises only once a waiter has passed the deadlock check,
 // but falls late; its status report follows a grant at once. So both must agree.
 bool LockTables::wait_for_rows_on_mariadb(const std::vector<int64_t>& connections) {
-  const SqlResult waiters = mysql_.admin().run("SHOW GLOBAL STATUS LIKE 'Innodb_row_lock_current_waits'");
+  const SqlResult waiters = mysql_.connection().run("SHOW GLOBAL STATUS LIKE 'Innodb_row_lock_current_waits'");
   if (waiters.number(0, 1) < std::ssize(connections)) return false;
   const std::string status = mysql_.innodb_status().value_or("");
   return std::ranges::all_of(connections, [&](int64_t id) {

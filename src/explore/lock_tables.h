@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "servers/mysql_workspace.h"
+#include "servers/mysql_admin.h"
 
 namespace stockbench {
 
@@ -17,7 +17,7 @@ class LockTables {
   };
 
   // Throws EnvironmentError if this server or account cannot tell.
-  explicit LockTables(MysqlWorkspace& mysql);
+  explicit LockTables(MysqlAdmin& mysql);
 
   // True only if each is waiting, and no deadlock among them is about to be broken.
   bool all_blocked(const std::vector<InFlight>& statements);
@@ -27,7 +27,7 @@ class LockTables {
   bool wait_for_rows_on_mysql(const std::vector<int64_t>& connections);
   bool wait_for_rows_on_mariadb(const std::vector<int64_t>& connections);
 
-  MysqlWorkspace& mysql_;
+  MysqlAdmin& mysql_;
   std::map<int64_t, int64_t> threads_;  // performance_schema's id for each connection
 };
 

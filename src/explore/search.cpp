@@ -1,6 +1,7 @@
 #include "explore/search.h"
 
 #include "explore/schedule_tree.h"
+#include "store/sql_text.h"
 
 namespace stockbench {
 namespace {
@@ -24,6 +25,11 @@ void count_schedule(const Played& played, int64_t stock, Exploration& exploratio
   if (played.deadlocks > 0) {
     ++exploration.deadlocks;
     keep_if_better(exploration.deadlock_witness, played, stock);
+  }
+  const auto is_call = [](const Event& event) { return sql_verb(event.text) == "call"; };
+  if (const auto call = std::ranges::find_if(played.events, is_call); call != played.events.end()) {
+    exploration.cut_short =
+        fmt::format("The search cannot interleave the statements inside a procedure: {}", call->text);
   }
   if (played.audit.verdict == Verdict::inconclusive) {
     exploration.cut_short = "A schedule could not be judged. " + played.audit.findings.back().text;

@@ -17,6 +17,12 @@ void FirstMessage::leave(std::string_view text, ExitStatus status) {
   written_ = true;
 }
 
+void Control::fail(const std::exception& error) {
+  const auto* known = dynamic_cast<const Error*>(&error);
+  fatal.leave(error.what(), known != nullptr ? known->status() : ExitStatus::environment);
+  attention.raise();
+}
+
 History::History(const Settings& settings, int64_t capacity)
     : items_(static_cast<size_t>(settings.items)),
       control_(1),
@@ -24,7 +30,8 @@ History::History(const Settings& settings, int64_t capacity)
       reads_(static_cast<size_t>(capacity) * items_),
       counters_(static_cast<size_t>(settings.threads)),
       trace_(kTracedSteps),
-      connections_(kTrackedConnections) {
+      connections_(kTrackedConnections),
+      lock_waits_(static_cast<size_t>(settings.products) + 1) {
   new (&control()) Control();
 }
 

@@ -56,22 +56,29 @@ struct Control {
   std::atomic<uint64_t> instances_done{0};  // a bit each
   Time start;
 
-  std::atomic<int64_t> critical_sections{0};
-  int64_t fault_at = 0;  // the fault strikes in this critical section,
-  Nanos fault_after{};   // or in the first one after this time
+  // The fault strikes in the first critical section after any one of these has been reached.
+  int64_t fault_at_sale = 0;
+  int64_t fault_at_answer = 0;
+  Nanos fault_after{};
+  std::atomic<int64_t> sales{0};  // counted only if there is a fault
   std::atomic<bool> fault_claimed{false};
   size_t fault_instance = 0;
   Signal fault_due{Signal::Reach::processes};
   Signal fault_struck{Signal::Reach::processes};
+  Time fault_end;  // set before fault_struck is raised
 
   FirstMessage fatal;   // ends the run and the command
   FirstMessage remark;  // goes into the evidence
+  FirstMessage doubt;   // makes the run inconclusive
 
   alignas(64) std::atomic<int64_t> issued{0};
   std::atomic<int64_t> answered{0};
   std::atomic<RequestId> latest_order{0};
   alignas(64) std::atomic<size_t> traced{0};
   std::atomic<size_t> connections{0};
+
+  // Ends the run and the command with this error.
+  void fail(const std::exception& error);
 };
 
 // Everything that a run records, in memory that outlives a killed instance.
@@ -97,7 +104,9 @@ class History {
 
   void add_connection(int64_t id) const;
   std::vector<int64_t> connection_ids() const;
-  void forget_connections() const { control().connections = 0; }
+
+  // The product whose lock the holder of this product's lock is waiting for; zero for none.
+  std::atomic<ProductId>& lock_wait(ProductId held) const { return lock_waits_[held]; }
 
  private:
   size_t items_;
@@ -107,6 +116,7 @@ class History {
   SharedArray<Counters> counters_;
   SharedArray<TracedStep> trace_;
   SharedArray<int64_t> connections_;
+  SharedArray<std::atomic<ProductId>> lock_waits_;
 };
 
 }  // namespace stockbench

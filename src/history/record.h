@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "base/clock.h"
@@ -13,7 +15,7 @@ namespace stockbench {
 
 // What a request was told. The names are the result's columns.
 enum class Outcome : uint8_t {
-  pending,
+  pending,  // in a finished run: the timeout came before it started
   sold,
   sold_out,
   refused,
@@ -26,7 +28,7 @@ enum class Outcome : uint8_t {
   failed_connection,
   failed_other,
 };
-inline constexpr std::array<std::string_view, 12> kOutcomeNames = {"pending",
+inline constexpr std::array<std::string_view, 12> kOutcomeNames = {"not_started",
                                                                    "sold",
                                                                    "sold_out",
                                                                    "refused",
@@ -60,6 +62,7 @@ enum class Flag : uint16_t {
   starved = 1 << 12,         // waited on a pool while holding one of that pool's connections
   unguarded_read = 1 << 13,  // it read the stock with no lock held
   unsettled = 1 << 14,  // the timeout cut it off, or its answer was an unknown kind of success: it may be half done
+  closed_lock_cycle = 1 << 15,  // it asked for a lock whose holder was waiting, directly or not, for one of its own
 };
 
 // Times are from the start of the run.
@@ -73,6 +76,11 @@ struct Record {
   uint8_t instance = 0;
 
   bool has(Flag flag) const { return (flags & static_cast<uint16_t>(flag)) != 0; }
+  // True for exactly one caller. Only that thread writes the record from then on.
+  bool try_to_start() {
+    uint16_t none = 0;
+    return std::atomic_ref(flags).compare_exchange_strong(none, static_cast<uint16_t>(Flag::started));
+  }
   void set(Flag flag) { flags |= static_cast<uint16_t>(flag); }
   void clear(Flag flag) { flags &= static_cast<uint16_t>(~static_cast<uint16_t>(flag)); }
 };
@@ -85,6 +93,7 @@ struct HistoryView {
   Counters totals = {};
   bool cut_short = false;
   bool fault_struck = false;
+  std::string interference = {};  // why something other than the strategy may have decided the outcome
 };
 
 }  // namespace stockbench

@@ -4,7 +4,6 @@
 
 #include "lua/lua_stockroom.h"
 #include "lua/script.h"
-#include "lua/table_names.h"
 #include "shop/buyer.h"
 #include "shop/deadlock_cause.h"
 #include "store/sql_text.h"
@@ -21,7 +20,6 @@ constexpr Nanos kLoadingTime = 2s;
 class Statements {
  public:
   struct Known {
-    std::string text;
     bool writes, locks, named_lock;
   };
 
@@ -30,7 +28,8 @@ class Statements {
     const std::lock_guard lock(mutex_);
     if (const auto found = known_.find(written); found != known_.end()) return found->second;
     const Footprint footprint = Footprint::of(written);
-    Known known{with_table_prefix(written, shop.table_prefix, shop.tables), footprint.writes(),
+    shop.sql_guard->check_for_buyer(written);
+    Known known{footprint.writes() || footprint.verb == "call",
                 footprint.mode != Footprint::Mode::none || footprint.named_lock, footprint.named_lock};
     if (known_.size() < kMostKept) known_.emplace(written, known);
     return known;
@@ -43,9 +42,10 @@ class Statements {
 
 class BuyersScript : public ScriptHost {
  public:
-  BuyersScript(const CompiledScript& compiled, Buyer& buyer, Statements& statements)
+  BuyersScript(const CompiledScript& compiled, Buyer& buyer, Statements& statements, RedisGuard& redis_guard)
       : buyer_(buyer),
         statements_(statements),
+        redis_guard_(redis_guard),
         script_(compiled, *this, Random(static_cast<uint64_t>(buyer.settings().seed), buyer.seam().thread()).next()) {
     buyer.describe_results();
   }
@@ -94,13 +94,16 @@ class BuyersScript : public ScriptHost {
 
   SqlResult sql(const std::string& written, const std::vector<std::string>& literals) override {
     const Statements::Known known = statements_.look_up(written, shop());
-    const std::string statement = bind_parameters(known.text, literals);
+    const std::string statement = bind_parameters(written, literals);
     if (known.named_lock) buyer_.keep_session();
-    if (known.writes) return {.matched = buyer_.execute(statement), .cells = {}, .columns = {}};
+    if (known.writes) return buyer_.write(statement);
     return known.locks ? buyer_.query_locking(statement) : buyer_.query(statement);
   }
 
-  RedisReply redis(const RedisCommand& command) override { return buyer_.redis(command, Phase::redis); }
+  RedisReply redis(const RedisCommand& command) override {
+    return buyer_.send_redis(redis_guard_.checked(command), fmt::to_string(fmt::join(command, " ")), Phase::redis,
+                             true);
+  }
 
   void begin() override {
     if (buyer_.in_transaction()) throw InputError("begin() was called inside a transaction");
@@ -124,22 +127,27 @@ class BuyersScript : public ScriptHost {
 
   Buyer& buyer_;
   Statements& statements_;
+  RedisGuard& redis_guard_;
   Script script_;
 };
 
 class LuaStrategy : public Strategy {
  public:
   LuaStrategy(Compiled compiled, const Instance& instance)
-      : compiled_(std::move(compiled)), scripts_(static_cast<size_t>(instance.shop().settings.threads)) {}
+      : compiled_(std::move(compiled)),
+        redis_guard_(instance.shop().redis, instance.shop().name_prefix),
+        scripts_(static_cast<size_t>(instance.shop().settings.threads)) {}
 
   void equip(Buyer& buyer) override {
-    scripts_[buyer.seam().thread()] = std::make_unique<BuyersScript>(*compiled_, buyer, statements_);
+    scripts_[buyer.seam().thread()] = std::make_unique<BuyersScript>(*compiled_, buyer, statements_, redis_guard_);
   }
+  void unequip(Buyer& buyer) override { scripts_[buyer.seam().thread()].reset(); }
   Outcome attempt(Buyer& buyer) override { return scripts_[buyer.seam().thread()]->attempt(); }
 
  private:
   Compiled compiled_;
   Statements statements_;
+  RedisGuard redis_guard_;
   std::vector<std::unique_ptr<BuyersScript>> scripts_;
 };
 
@@ -162,7 +170,7 @@ SettingUse settings_of(Script& script, const std::string& name) {
 StrategyRef load_lua_strategy(const fs::path& path) {
   // By content too: the same file named twice is one strategy.
   static std::map<std::pair<std::string, std::string>, StrategyRef> loaded;
-  const std::string name = path.filename();
+  const std::string name = one_line(path.filename().string());
   const std::string source = read_file(path, kMaxSourceBytes);
   StrategyRef& strategy = loaded[{name, source}];
   if (strategy) return strategy;
@@ -184,6 +192,7 @@ StrategyRef load_lua_strategy(const fs::path& path) {
       .settings = settings_of(script, name),
       .create = [compiled](Instance& instance) { return std::make_unique<LuaStrategy>(compiled, instance); },
       .needs_redis = compiled->calls_redis,
+      .needs_whole_schema = true,
       .stack_bytes = size_t{1} << 20,  // Lua allows 200 nested C calls
       .stockroom = [compiled](Shop& shop,
                               Servers& servers) { return std::make_unique<LuaStockroom>(compiled, shop, servers); },

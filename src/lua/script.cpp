@@ -65,7 +65,7 @@ CompiledScript CompiledScript::of(const std::string& source, const std::string& 
     const std::string message = scalar_at(state.get(), -1);
     throw InputError("{}{}", message.starts_with(name) ? "" : name + ": ", message);
   }
-  return {name, dump(state.get(), false), dump(state.get(), true).find("redis") != std::string::npos};
+  return {name, source, dump(state.get(), false), dump(state.get(), true).find("redis") != std::string::npos};
 }
 
 Script::Script(const CompiledScript& compiled, ScriptHost& host, uint64_t seed)
@@ -84,12 +84,18 @@ Script::Script(const CompiledScript& compiled, ScriptHost& host, uint64_t seed)
     call(0);
     lua_gc(state_, LUA_GCCOLLECT);
   } catch (const std::exception&) {
-    lua_close(state_);
+    close();
     throw;
   }
 }
 
-Script::~Script() { lua_close(state_); }
+Script::~Script() { close(); }
+
+// Closing runs the script's __gc functions, which must not reach a host that is being destroyed.
+void Script::close() {
+  fatal_ = std::make_exception_ptr(InputError("the script has ended"));
+  lua_close(state_);
+}
 
 void Script::call(int arguments) {
   hooks_since_call_ = 0;

@@ -30,6 +30,7 @@ class ScriptHost {
 
 struct CompiledScript {
   std::string name;
+  std::string source;
   std::string bytecode;
   bool calls_redis = false;
 
@@ -60,6 +61,7 @@ class Script {
 
   void open_api(uint64_t seed);
   void call(int arguments);
+  void close();
 
   ScriptHost& host_;
   const std::string& name_;

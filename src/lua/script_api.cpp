@@ -71,19 +71,6 @@ void push_reply(lua_State* state, const RedisReply& reply) {
   }
 }
 
-void require_own_keys(const RedisCommand& command, const Shop& shop) {
-  const std::string verb = command.empty() ? "" : lowered(command[0]);
-  const bool script = verb == "eval" && command.size() > 2;
-  const size_t first = script ? 3 : 1;
-  const size_t count = script                              ? static_cast<size_t>(to_integer(command[2]).value_or(0))
-                       : verb == "del" || verb == "unlink" ? command.size() - 1
-                                                           : 1;
-  for (size_t nth = 0; nth < count; ++nth) {
-    if (first + nth < command.size() && command[first + nth].starts_with(shop.name_prefix)) continue;
-    throw InputError("a Redis command must work on this run's own keys; name them with key(), as in key(\"lock\")");
-  }
-}
-
 int query(lua_State* state, ScriptHost& host) {
   const SqlResult result = send_statement(state, host);
   if (result.width == 0) throw InputError("query() got a statement that returns no rows; use execute()");
@@ -100,7 +87,6 @@ int execute(lua_State* state, ScriptHost& host) {
 int redis(lua_State* state, ScriptHost& host) {
   RedisCommand command;
   for (int index = 1; index <= lua_gettop(state); ++index) command.push_back(text_argument(state, index));
-  require_own_keys(command, host.shop());
   push_reply(state, host.redis(command));
   return 1;
 }
@@ -134,11 +120,14 @@ int print(lua_State* state) {
   return 0;
 }
 
-std::string caller(lua_State* state, int level) {
-  luaL_where(state, level);
-  std::string place = lua_tostring(state, -1);
-  lua_pop(state, 1);
-  return place;
+// "file:line: " of the innermost Lua function. In `pcall(execute, ...)` the direct caller is pcall, which has no line.
+std::string caller(lua_State* state) {
+  lua_Debug frame{};
+  for (int level = 0; lua_getstack(state, level, &frame) != 0; ++level) {
+    lua_getinfo(state, "Sl", &frame);
+    if (frame.currentline > 0) return fmt::format("{}:{}: ", frame.short_src, frame.currentline);
+  }
+  return "";
 }
 
 }  // namespace
@@ -152,21 +141,31 @@ struct ScriptApi {
     Script& script = script_of(state);
     if (script.fatal_) return luaL_error(state, "the attempt has already failed");
     script.hooks_since_call_ = 0;
-    const auto mistake = [&](const Error& error) {
-      const std::string place = caller(state, 1);
-      return std::make_exception_ptr(InputError("{}{}", place.empty() ? script.name_ + ": " : place, error.what()));
+    const auto located = [&](ExitStatus status, const Error& error) {
+      const std::string place = caller(state);
+      return std::make_exception_ptr(Error(status, (place.empty() ? script.name_ + ": " : place) + error.what()));
     };
     try {
       return Function(state, script.host_);
     } catch (const StoreError& error) {
       script.refusal_text_ = error.what();
-      if (error.kind() == StoreError::Kind::duplicate || error.kind() == StoreError::Kind::rejected) {
-        script.refusal_ = std::current_exception();
-      } else {
-        script.fatal_ = error.kind() == StoreError::Kind::statement ? mistake(error) : std::current_exception();
+      switch (error.kind()) {
+        case StoreError::Kind::duplicate:
+        case StoreError::Kind::rejected:
+          script.refusal_ = std::current_exception();
+          break;
+        case StoreError::Kind::statement:
+          script.fatal_ = located(ExitStatus::bad_input, error);
+          break;
+        case StoreError::Kind::denied:
+        case StoreError::Kind::other:
+          script.fatal_ = located(ExitStatus::environment, error);
+          break;
+        default:  // the attempt fails, and the run goes on
+          script.fatal_ = std::current_exception();
       }
     } catch (const InputError& error) {
-      script.fatal_ = mistake(error);
+      script.fatal_ = located(ExitStatus::bad_input, error);
     } catch (const std::exception&) {
       script.fatal_ = std::current_exception();
     }
@@ -177,7 +176,7 @@ struct ScriptApi {
     Script& script = script_of(state);
     try {
       if (!script.fatal_ && ++script.hooks_since_call_ >= kHooksBeforeSuspicion)
-        script.host_.still_running(caller(state, 0));
+        script.host_.still_running(caller(state));
     } catch (const std::exception&) {
       script.fatal_ = std::current_exception();
     }

@@ -2,8 +2,8 @@
 
 #include "base/child.h"
 #include "base/errors.h"
+#include "base/scratch_folder.h"
 #include "base/text.h"
-#include "servers/scratch_folder.h"
 
 namespace stockbench {
 namespace {
@@ -25,14 +25,14 @@ std::string terminal_commands(const Chart& chart, std::string_view format) {
 
 fs::path require_gnuplot() {
   const auto program = find_on_path("gnuplot");
-  if (!program) throw EnvironmentError("charts need gnuplot; run scripts/setup, or install the package gnuplot-nox");
+  if (!program) throw EnvironmentError("charts need gnuplot; install the package gnuplot-nox");
   return *program;
 }
 
 std::string gnuplot_string(std::string_view text) {
   std::string quoted = "\"";
-  // The SVG terminal passes "&#x" through as a character reference; a zero-width space breaks it up.
-  for (const char letter : replaced(one_line(text), "&#x", "&\u200b#x")) {
+  // The SVG terminal leaves "&#x" and "]]>" unescaped, and both are syntax in XML. A zero-width space breaks them up.
+  for (const char letter : replaced(replaced(one_line(text), "&#x", "&\u200b#x"), "]]>", "]]\u200b>")) {
     const auto byte = static_cast<unsigned char>(letter);
     const bool inert = std::isalnum(byte) != 0 || byte >= 0x80 ||
                        std::string_view(" -_.,=()/:").find(letter) != std::string_view::npos;

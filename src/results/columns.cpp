@@ -26,10 +26,10 @@ void add_outcomes(std::vector<Column>& columns) {
   for (auto outcome = static_cast<size_t>(Outcome::unknown); outcome < kOutcomeNames.size(); ++outcome) {
     add(static_cast<Outcome>(outcome));
   }
+  add(Outcome::pending);
   columns.push_back({"failed_share", Over::worst, [](Facts run) {
                        const int64_t unserved = run.audit.failed() + run.audit.told(Outcome::unknown);
-                       return measured(static_cast<double>(unserved) /
-                                       static_cast<double>(run.race.view.records.size()));
+                       return measured(static_cast<double>(unserved) / static_cast<double>(run.timings.timed_requests));
                      }});
 }
 

@@ -137,7 +137,8 @@ void add_cautions(Summary& summary) {
     if (!group.empty()) summary.cautions.push_back(fmt::format(sentence, labels_of(group)));
   };
   const auto is_control = [](const CellSummary& cell) { return text_in(cell.row, "strategy") == "none"; };
-  const double cores = number_in(summary.environment, "cores").value_or(1);
+  const double cores =
+      number_in(summary.environment, "cpu_limit").value_or(number_in(summary.environment, "cores").value_or(1));
 
   caution(
       "The control survived ({}), so this run proves nothing about the other strategies' safety. Raise the contention.",
@@ -147,6 +148,11 @@ void add_cautions(Summary& summary) {
   });
   caution("Correct, but failed more than 1% of requests, and so not ranked: {}.",
           [](const CellSummary& cell) { return cell.verdict == Verdict::correct && !cell.may_win(); });
+  caution("No order was cancelled by {}, so cancellations were not tested. Lower --threads, or raise --requests.",
+          [](const CellSummary& cell) {
+            const std::vector<double> cancelled = cell.cell.values("cancelled");
+            return cell.number("cancel_share") > 0 && std::ranges::count(cancelled, 0) == std::ssize(cancelled);
+          });
   caution("The offered rate was not sustained by {}: a backlog built up, and the latency includes it.", fell_behind);
   caution("stockbench itself used up most of the CPU with {}, so it may have set the pace. Give it more cores.",
           [&](const CellSummary& cell) {

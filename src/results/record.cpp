@@ -1,5 +1,6 @@
 #include "results/record.h"
 
+#include "base/suggestion.h"
 #include "base/text.h"
 
 namespace stockbench {

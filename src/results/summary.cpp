@@ -51,11 +51,16 @@ void check_verdicts(CellSummary& summary) {
   for (const Verdict verdict : {Verdict::violated, Verdict::inconclusive, Verdict::undersold}) {
     const int64_t count =
         std::ranges::count(summary.cell.runs, verdict, [](const Json* run) { return verdict_of(*run); });
-    if (count == 0 || expected.find(name_of(verdict)) != std::string::npos) continue;
+    // A run that could not be judged shows nothing, so it is never what a case expects.
+    const bool is_expected = verdict != Verdict::inconclusive && expected.find(name_of(verdict)) != std::string::npos;
+    if (count == 0 || is_expected) continue;
     const size_t runs = summary.cell.runs.size();
     (verdict == Verdict::inconclusive ? summary.doubts : summary.findings)
-        .push_back(fmt::format("It is {}{}, which its case does not expect.", name_of(verdict),
-                               runs > 1 ? fmt::format(" in {} of {} runs", count, runs) : ""));
+        .push_back(fmt::format("It is {}{}{}.", name_of(verdict),
+                               runs > 1 ? fmt::format(" in {} of {} runs", count, runs) : "",
+                               expected.empty() || verdict == Verdict::inconclusive
+                                   ? ""
+                                   : ", but the scenario expects " + replaced(expected, " ", " or ")));
   }
 }
 
@@ -105,11 +110,14 @@ ExitStatus Summary::status() const {
 
 std::string Summary::conditions() const {
   const std::string redis = text_in(environment, "redis_version");
+  const std::string redis_server = text_in(environment, "redis_server");
+  std::string cores = counted(to_integer(text_in(environment, "cores")).value_or(0), "core");
+  if (const auto limit = number_in(environment, "cpu_limit")) cores += fmt::format(" (CPU limit {})", *limit);
   return fmt::format(
       "{} ({}, {}){}, {}", server_of(environment),
       field(environment, "server_is_private") == true ? "private" : "yours",
       text_in(environment, "innodb_flush_log_at_trx_commit") == "1" ? "durable commits" : "commits not durable",
-      redis.empty() ? "" : ", Redis " + redis, counted(to_integer(text_in(environment, "cores")).value_or(0), "core"));
+      redis.empty() ? "" : fmt::format(", {} {}", redis_server.empty() ? "Redis" : redis_server, redis), cores);
 }
 
 std::string Summary::load() const {

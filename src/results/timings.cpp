@@ -76,12 +76,13 @@ Nanos longest_backlog(const HistoryView& history) {
   return longest;
 }
 
-Nanos longest_stop(const HistoryView& history, Nanos fault, std::optional<Nanos> end) {
+std::optional<Nanos> longest_stop(const HistoryView& history, Nanos fault, std::optional<Nanos> end) {
   std::vector<Nanos> moments = {fault};
   for (const Record& record : history.records) {
     if (record.outcome == Outcome::sold && record.answered > fault) moments.push_back(record.answered);
   }
-  if (end) moments.push_back(*end);
+  if (end > fault) moments.push_back(*end);
+  if (moments.size() == 1) return std::nullopt;
   std::ranges::sort(moments);
   Nanos longest{0};
   for (size_t at = 1; at < moments.size(); ++at) longest = std::max(longest, moments[at] - moments[at - 1]);

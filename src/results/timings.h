@@ -40,6 +40,7 @@ struct Timings {
 // In an open loop, the furthest that the n-th answer ever fell behind the n-th arrival.
 Nanos longest_backlog(const HistoryView& history);
 // The longest time without a sale from the fault onwards. `end` closes the last gap, if buyers still wanted stock.
-Nanos longest_stop(const HistoryView& history, Nanos fault, std::optional<Nanos> end);
+// Nothing if no sale was made or wanted after the fault.
+std::optional<Nanos> longest_stop(const HistoryView& history, Nanos fault, std::optional<Nanos> end);
 
 }  // namespace stockbench

@@ -95,16 +95,17 @@ Grid verdict_grid(std::span<const CellSummary> cells) {
       const auto low = cell.number("sales_per_second_low");
       ninth = {low ? figure(low) + "-" + figure(cell.number("sales_per_second_high")) : "-", Tone::faint};
     }
-    grid.rows.push_back({{cell.cell.label},
-                         {std::string(name_of(cell.verdict)), tone_of(cell.verdict), "verdict"},
-                         {percent(failed), failed > 0.01 ? Tone::warning : Tone::plain, "failed_share"},
-                         count_entry(cell, "sold"),
-                         count_entry(cell, "sold_out"),
-                         count_entry(cell, "lost_updates", Tone::bad),
-                         count_entry(cell, "deadlocks", Tone::warning),
-                         speed_entry(cell, "sales_per_second"),
-                         ninth,
-                         speed_entry(cell, "latency_p99_ms")});
+    grid.rows.push_back(
+        {{cell.cell.label},
+         {std::string(name_of(cell.verdict)), tone_of(cell.verdict), "verdict"},
+         {percent(failed), failed > 0.01 ? Tone::warning : Tone::plain, "failed_share"},
+         count_entry(cell, "sold"),
+         count_entry(cell, "sold_out"),
+         count_entry(cell, "lost_updates", Tone::bad),
+         count_entry(cell, cell.number("deadlocks") ? "deadlocks" : "deadlocks_server_wide", Tone::warning),
+         speed_entry(cell, "sales_per_second"),
+         ninth,
+         speed_entry(cell, "latency_p99_ms")});
   }
   if (std::ranges::any_of(cells, [](const CellSummary& cell) { return cell.number("refused") > 0; })) {
     constexpr int kAfterSoldOut = 5;
@@ -121,6 +122,11 @@ std::vector<std::string> remarks_on(const CellSummary& cell) {
   if (const auto stopped = cell.number("sales_stopped_ms")) {
     remarks.push_back(
         fmt::format("After the fault ({}), sales stopped for {} ms.", text_in(cell.row, "fault"), rounded(*stopped)));
+  } else if (cell.number("fault_at_ms")) {
+    remarks.push_back(
+        fmt::format("No buyer was left to serve after the fault ({}), so this run cannot show how long it stops sales. "
+                    "Raise --requests and --stock.",
+                    text_in(cell.row, "fault")));
   }
   if (const auto deadlocks = cell.number("deadlocks_server_wide"); !cell.number("deadlocks") && deadlocks > 0) {
     remarks.push_back(fmt::format("The server counted {} during the run, server-wide.",

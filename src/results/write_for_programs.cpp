@@ -21,6 +21,7 @@ class JunitSuite {
   void add(const std::string& name, double seconds, ExitStatus status, const std::vector<std::string>& problems,
            const std::vector<std::string>& details) {
     ++tests_;
+    seconds_ += seconds;
     std::string lines;
     for (const std::string& detail : details) lines += xml_escaped(detail) + "\n";
     cases_ += fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.3f}">)", xml_escaped(name_),
@@ -36,13 +37,15 @@ class JunitSuite {
   }
 
   std::string xml() const {
-    return fmt::format("  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\">\n{}  </testsuite>\n",
-                       xml_escaped(name_), tests_, failures_, errors_, cases_);
+    return fmt::format(
+        "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" time=\"{:.3f}\">\n{}  </testsuite>\n",
+        xml_escaped(name_), tests_, failures_, errors_, seconds_, cases_);
   }
 
  private:
   std::string name_;
   std::string cases_;
+  double seconds_ = 0;
   int tests_ = 0;
   int failures_ = 0;
   int errors_ = 0;
@@ -97,12 +100,13 @@ std::string junit_xml(const Summary* summary, const Comparison* comparison) {
 
 // One row per name, the median: two of the three readers take a repeated name for a change. Smaller is better in
 // all of them, so speed is given as the time per sale. compare.py crashes on a null, so such a row is left out.
+// So is a cell that broke: none of them reads the label, and they would chart its speed like any other.
 std::string benchmark_json(const Summary& summary) {
   Json rows = Json::array();
   for (const CellSummary& cell : summary.cells) {
     const auto speed = cell.number("sales_per_second");
     const auto p99 = cell.number("sale_latency_p99_ms");
-    if (!speed || !p99) continue;
+    if (!cell.may_win() || !speed || !p99) continue;
     const double sold = cell.number("sold").value_or(1);
     const std::pair<const char*, double> measures[] = {{"time_per_sale", 1e9 / *speed},
                                                        {"sale_latency_p99", *p99 * 1e6}};

@@ -51,7 +51,9 @@ class Host {
         control_(history_.control()),
         requests_(requests),
         replacement_(replacement),
-        threads_(threads_of(settings_, instance.number())) {}
+        threads_(threads_of(settings_, instance.number())) {
+    if (replacement) list_unstarted_requests();
+  }
 
   void start(size_t stack_bytes) {
     pthread_attr_t attributes;
@@ -76,6 +78,15 @@ class Host {
   void wait_for_buyers() { all_done_.wait(); }
 
  private:
+  // The killed instance's idle threads had taken requests that were not due yet. A living thread may be waiting for
+  // one of these too; the first to start it serves it.
+  void list_unstarted_requests() {
+    const int64_t issued = std::min(control_.issued.load(), requests_.count());
+    for (RequestId id = 1; id <= issued; ++id) {
+      if (!history_.record(id).has(Flag::started)) unstarted_.push_back(id);
+    }
+  }
+
   void buy() {
     const auto thread = instance_.number() + static_cast<size_t>(settings_.instances * seated_++);
     const MysqlThread library_state;
@@ -91,7 +102,10 @@ class Host {
       // Each thread has a first request of its own, or the quickest to wake would take them all.
       for (int64_t id = replacement_ ? next() : static_cast<int64_t>(thread) + 1; id <= requests_.count();
            id = next()) {
-        serve(buyer, requests_, static_cast<RequestId>(id), arrive(buyer, static_cast<RequestId>(id)));
+        const Nanos arrival = wait_for_arrival(static_cast<RequestId>(id));
+        const Nanos waited_for_thread = settings_.rate > 0 ? history_.elapsed() - arrival : 0s;
+        if (!serve(buyer, requests_, static_cast<RequestId>(id), arrival)) continue;
+        buyer.seam().counters().time_in(Phase::thread) += waited_for_thread;
         control_.answered.fetch_add(1, std::memory_order_relaxed);
       }
       if (++done_ == threads_) {
@@ -99,24 +113,26 @@ class Host {
         control_.attention.raise();
         all_done_.raise();
       }
-    } catch (const std::exception&) {
-      report_fatal(control_);
+    } catch (const std::exception& error) {
+      control_.fail(error);
     }
     // It ends with the process: thousands of threads ending would slow those still racing, and touch more memory.
     Signal().wait();
   }
 
   int64_t next() {
+    if (replacement_) {
+      if (const size_t index = next_unstarted_++; index < unstarted_.size()) return unstarted_[index];
+    }
     const bool out_of_time = settings_.rate == 0 && settings_.duration > 0s && history_.elapsed() >= settings_.duration;
     return out_of_time ? INT64_MAX : control_.issued.fetch_add(1, std::memory_order_relaxed) + 1;
   }
 
   // In an open loop the request arrives when it is due, whether or not a thread is free by then.
-  Nanos arrive(Buyer& buyer, RequestId id) {
+  Nanos wait_for_arrival(RequestId id) {
     if (settings_.rate == 0) return history_.elapsed();
     const Nanos due = history_.record(id).arrived;
     std::this_thread::sleep_until(control_.start + due);
-    buyer.seam().counters().time_in(Phase::thread) += history_.elapsed() - due;
     return due;
   }
 
@@ -127,6 +143,8 @@ class Host {
   const Requests& requests_;
   bool replacement_;
   int64_t threads_;
+  std::vector<RequestId> unstarted_;
+  std::atomic<size_t> next_unstarted_{0};
   std::atomic<int64_t> seated_{0};
   std::atomic<int64_t> ready_{0};
   std::atomic<int64_t> done_{0};
@@ -146,8 +164,8 @@ int host_instance(const Shop& shop, const StrategyInfo& strategy, const Requests
     history.control().dismissed.wait();
     instance.reset();
     _exit(0);
-  } catch (const std::exception&) {
-    report_fatal(history.control());
+  } catch (const std::exception& error) {
+    history.control().fail(error);
     return 1;
   }
 }

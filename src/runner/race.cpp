@@ -2,6 +2,8 @@
 
 #include <sys/resource.h>
 
+#include <cmath>
+
 #include "base/text.h"
 #include "runner/supervisor.h"
 #include "shop/instance.h"
@@ -15,7 +17,9 @@ void choose_fault_moment(const Settings& settings, const Requests& requests, Con
   const double share = 0.25 + 0.25 * Random(static_cast<uint64_t>(settings.seed), UINT64_MAX).fraction();
   int64_t sales = std::min(requests.count(), settings.stock * settings.products / (settings.quantity * settings.items));
   if (settings.per_user > 0 && settings.users > 0) sales = std::min(sales, settings.users * settings.per_user);
-  control.fault_at = static_cast<int64_t>(share * static_cast<double>(sales));
+  control.fault_at_sale = static_cast<int64_t>(share * static_cast<double>(sales));
+  // A strategy that fails most of its requests may never make that many sales.
+  control.fault_at_answer = static_cast<int64_t>(std::ceil(share * static_cast<double>(requests.count())));
   control.fault_after =
       settings.duration > 0s ? std::chrono::duration_cast<Nanos>(share * settings.duration) : Nanos::max();
 }
@@ -27,12 +31,11 @@ void settle_unanswered(const Settings& settings, const Race& race, int64_t count
     Record& record = history.record(id);
     if (record.outcome != Outcome::pending) continue;
     const bool killed =
-        settings.fault == Fault::kill_instance && race.fault_time &&
-        (finished || (record.has(Flag::started) && record.instance == history.control().fault_instance &&
-                      record.arrived <= *race.fault_time));
-    if (killed) record.set(Flag::excused);
-    if (!killed && record.has(Flag::started)) record.set(Flag::unsettled);
+        settings.fault == Fault::kill_instance && race.fault_time && record.has(Flag::started) &&
+        (finished || (record.instance == history.control().fault_instance && record.arrived <= *race.fault_time));
     record.answered = std::max(record.arrived, killed ? *race.fault_time : race.length);
+    if (!record.has(Flag::started)) continue;
+    record.set(killed ? Flag::excused : Flag::unsettled);
     record.outcome = record.has(Flag::commit_sent) ? Outcome::unknown
                      : killed                      ? Outcome::failed_connection
                                                    : Outcome::failed_other;
@@ -70,6 +73,8 @@ Race run_race(const Settings& settings, const StrategyInfo& strategy, std::share
   race.view = history.view(count, !finished);
   race.view.fault_struck = race.fault_time.has_value();
   race.state = stockroom->read_back(count);
+  race.view.interference = history.control().doubt.text();
+  if (race.view.interference.empty() && strategy.needs_redis) race.view.interference = servers.interference();
 
   const auto deadlocks_after = servers.mysql().deadlock_count();
   if (deadlocks_before && deadlocks_after && settings.fault != Fault::restart_mysql) {
@@ -88,14 +93,14 @@ int64_t connections_needed(const Settings& settings, const StrategyInfo& strateg
   return connections;
 }
 
-void require_open_files(const Settings& settings, const StrategyInfo& strategy) {
+void require_open_files(const Settings& settings, const StrategyInfo& strategy, int64_t service_urls) {
   rlimit files{};
   getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur = files.rlim_max;
   setrlimit(RLIMIT_NOFILE, &files);
-  // A libcurl handle holds a wake-up pair besides its connections.
+  // A libcurl handle holds a wake-up pair besides its connection.
   const int64_t sockets = strategy.needs_service
-                              ? 4 * threads_of(settings, 0)
+                              ? 3 * threads_of(settings, 0) * service_urls
                               : connections_needed(settings, strategy) + PoolSizes::of(settings, strategy, 0).redis;
   if (static_cast<rlim_t>(sockets) + 32 <= files.rlim_max) return;
   throw EnvironmentError("the run needs about {} open files, but the limit is {}; raise `ulimit -Hn`, or lower --{}",

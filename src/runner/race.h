@@ -8,7 +8,7 @@
 
 namespace stockbench {
 
-// One finished run, not yet judged. Every request in it has an outcome.
+// One finished run, not yet judged. Every request that started has an outcome.
 struct Race {
   Shop shop;
   std::unique_ptr<History> history;
@@ -31,6 +31,6 @@ Race run_race(const Settings& settings, const StrategyInfo& strategy, std::share
 // MySQL connections over all instances.
 int64_t connections_needed(const Settings& settings, const StrategyInfo& strategy);
 // Raises the limit on open files as far as it goes, and throws EnvironmentError if that is too few.
-void require_open_files(const Settings& settings, const StrategyInfo& strategy);
+void require_open_files(const Settings& settings, const StrategyInfo& strategy, int64_t service_urls);
 
 }  // namespace stockbench

@@ -9,7 +9,7 @@
 namespace stockbench {
 namespace {
 
-// Half as long again as any lease.
+// 1.5 times the lease, so that it surely expires.
 Nanos pause_length(const Settings& settings, const StrategyInfo& strategy) {
   const bool leased = strategy.settings.includes(setting_named("lease")) && settings.lease != kNoLease;
   if (!leased) return 1s;
@@ -34,7 +34,7 @@ Supervisor::~Supervisor() {
   if (instances_.empty()) return;
   instances_.clear();
   // A session that is still waiting for a lock would keep the tables from being dropped.
-  succeeds([&] { servers_.mysql().kill_sessions(history_.connection_ids()); });
+  succeeds([&] { servers_.mysql().kill_sessions(); });
 }
 
 void Supervisor::start_instance(size_t number, bool replacement) {
@@ -58,31 +58,39 @@ void Supervisor::watch_briefly() {
   next_health_check_ = Clock::now() + 1s;
 }
 
-void Supervisor::strike() {
+void Supervisor::end_fault() {
+  control_.fault_end = Clock::now();
+  control_.fault_struck.raise();
+}
+
+Nanos Supervisor::strike() {
   const size_t victim = control_.fault_instance;
+  Nanos moment = history_.elapsed();
   switch (settings_.fault) {
     case Fault::kill_instance:
       cpu_of_the_killed_ = instances_[victim]->cpu_time();
       instances_[victim]->kill();
+      moment = history_.elapsed();  // its other threads went on selling until now
       start_instance(victim, true);
       break;
     case Fault::pause_instance:
       instances_[victim]->signal(SIGSTOP);
       resume_at_ = Clock::now() + pause_length(settings_, strategy_);
-      return;
+      return moment;
     case Fault::drop_connections:
-      servers_.mysql().kill_sessions(history_.connection_ids());
+      servers_.mysql().kill_sessions();
       break;
     case Fault::restart_redis:
       servers_.restart_redis();
       break;
     case Fault::restart_mysql:
-      servers_.restart_mysql([&] { history_.forget_connections(); });  // the new server reuses their ids
+      servers_.restart_mysql();
       break;
     case Fault::none:
       break;
   }
-  control_.fault_struck.raise();
+  end_fault();
+  return moment;
 }
 
 bool Supervisor::all_done() const { return std::popcount(control_.instances_done.load()) == settings_.instances; }
@@ -107,13 +115,10 @@ bool Supervisor::run(Race& race, const OnProgress& on_progress) {
   control_.start = Clock::now();
   control_.go.raise();
   while (!all_done() && history_.elapsed() < settings_.timeout) {
-    if (control_.fault_due.raised() && !race.fault_time) {
-      race.fault_time = history_.elapsed();
-      strike();
-    }
+    if (control_.fault_due.raised() && !race.fault_time) race.fault_time = strike();
     if (Clock::now() >= resume_at_ && !control_.fault_struck.raised()) {
       instances_[control_.fault_instance]->signal(SIGCONT);
-      control_.fault_struck.raise();
+      end_fault();
     }
     if (on_progress) on_progress(std::min(share_done(), 1.0));
     watch_briefly();
@@ -134,8 +139,9 @@ void Supervisor::end_instances() {
       throw EnvironmentError("an instance ended with status {}", instance->wait());
   }
   instances_.clear();
+  if (control_.fatal.present()) throw Error(control_.fatal.status(), control_.fatal.text());
   servers_.check_health();
-  servers_.mysql().end_sessions(history_.connection_ids());
+  servers_.mysql().end_sessions();
 }
 
 }  // namespace stockbench

@@ -24,7 +24,9 @@ class Supervisor {
  private:
   void start_instance(size_t number, bool replacement);
   void watch_briefly();
-  void strike();
+  // Returns the moment at which the fault took effect.
+  Nanos strike();
+  void end_fault();
   bool all_done() const;
   double share_done() const;
   Nanos cpu_time();

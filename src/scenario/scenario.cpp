@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "scenario/toml_reading.h"
 
@@ -12,7 +13,7 @@ namespace {
 constexpr size_t kMaxScenarioBytes = 1 << 20;
 constexpr int64_t kMaxKeyParts = 256;  // the parser's own limit on nested values; it has none on dotted keys
 
-void read_setting(const Setting& setting, const toml::node& node, Sweeps& sweeps) {
+void read_setting(const Setting& setting, const toml::node& node, Sweeps& sweeps, std::vector<std::string>& warnings) {
   if (sweeps.contains(setting.name)) reject(node, setting.key() + " is given twice");
   std::vector<double>& values = sweeps[setting.name];
   for (const toml::node* element : read_list(node)) {
@@ -22,15 +23,17 @@ void read_setting(const Setting& setting, const toml::node& node, Sweeps& sweeps
     } catch (const InputError& error) {
       reject(*element, error.what());
     }
+    const std::string warning = sweep_warning(setting, given);
+    if (!warning.empty()) warnings.push_back(origin_of(*element) + ": " + warning);
   }
   if (values.empty()) reject(node, setting.key() + " needs at least one value");
 }
 
 // Settings may stand among a table's own keys, or in its `settings` table.
-KeyReaders with_settings(KeyReaders own, Sweeps& sweeps) {
+KeyReaders with_settings(KeyReaders own, Sweeps& sweeps, std::vector<std::string>& warnings) {
   KeyReaders settings;
   for (const Setting& setting : settings_table()) {
-    settings[setting.key()] = [&](const toml::node& node) { read_setting(setting, node, sweeps); };
+    settings[setting.key()] = [&](const toml::node& node) { read_setting(setting, node, sweeps, warnings); };
   }
   own.insert(settings.begin(), settings.end());
   if (own.contains("repeat")) settings["repeat"] = own["repeat"];
@@ -58,25 +61,29 @@ std::vector<Limit> read_limits(const toml::node& node) {
   return limits;
 }
 
-void read_expect(const toml::node& node, std::set<Verdict>& expect) {
+void read_expect(const toml::node& node, std::set<Verdict>& expect, std::vector<std::string>& warnings) {
   for (const toml::node* element : read_list(node)) {
     const std::string name = read_text(*element, "expect");
     const auto verdict = verdict_named(canonical_name(name));
     if (!verdict) reject(*element, unknown_name("verdict", name, {kVerdictNames.begin(), kVerdictNames.end()}));
-    if (*verdict != Verdict::correct) expect.insert(*verdict);
+    if (*verdict == Verdict::inconclusive) {
+      warnings.push_back(origin_of(*element) + ": expect cannot cover inconclusive; such a run still exits with 4");
+    } else if (*verdict != Verdict::correct) {
+      expect.insert(*verdict);
+    }
   }
 }
 
-Case read_case(const toml::node& node) {
+Case read_case(const toml::node& node, std::vector<std::string>& warnings) {
   Case entry;
   entry.origin = origin_of(node);
   read_table(node, "each [[case]]",
              with_settings({{"name", [&](const toml::node& value) { entry.name = trimmed(read_text(value, "name")); }},
                             {"strategy",
                              [&](const toml::node& value) { entry.strategy = trimmed(read_text(value, "strategy")); }},
-                            {"expect", [&](const toml::node& value) { read_expect(value, entry.expect); }},
+                            {"expect", [&](const toml::node& value) { read_expect(value, entry.expect, warnings); }},
                             {"limits", [&](const toml::node& value) { entry.limits = read_limits(value); }}},
-                           entry.settings));
+                           entry.settings, warnings));
   if (entry.strategy.empty()) reject(node, "a [[case]] needs a strategy");
   return entry;
 }
@@ -116,7 +123,7 @@ Scenario parse_scenario(std::string_view toml, const fs::path& source) {
     if (scenario.repeat < 1 || scenario.repeat > kMaxRuns) reject(value, "repeat takes 1 to " + with_commas(kMaxRuns));
   };
   const auto read_cases = [&](const toml::node& value) {
-    for (const toml::node* entry : read_list(value)) scenario.cases.push_back(read_case(*entry));
+    for (const toml::node* entry : read_list(value)) scenario.cases.push_back(read_case(*entry, scenario.warnings));
   };
   read_table(
       parse_toml(toml, source), "a scenario",
@@ -127,7 +134,7 @@ Scenario parse_scenario(std::string_view toml, const fs::path& source) {
            {"limits", [&](const toml::node& value) { scenario.limits = read_limits(value); }},
            {"service",
             [&](const toml::node& value) { scenario.service = std::make_shared<Service>(read_service(value)); }}},
-          scenario.settings));
+          scenario.settings, scenario.warnings));
   return scenario;
 }
 

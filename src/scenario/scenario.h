@@ -38,6 +38,7 @@ struct Scenario {
   std::vector<Case> cases;
   std::vector<Limit> limits;
   std::shared_ptr<const Service> service;
+  std::vector<std::string> warnings;  // with file and line
 };
 
 struct BuiltInScenario {

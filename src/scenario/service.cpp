@@ -34,6 +34,35 @@ void read_rule(const toml::node& node, Service::Rule& rule) {
   if (!rule.pointer.empty() && rule.values.empty()) reject(node, "json needs equals, the value to look for");
 }
 
+template <class Value>
+bool share_a_value(const std::vector<Value>& left, const std::vector<Value>& right) {
+  return std::ranges::find_first_of(left, right) != left.end();
+}
+
+// A rule that looks at the body beats one that does not, so only two rules of the same sort can conflict.
+bool fit_the_same_answer(const Service::Rule& left, const Service::Rule& right) {
+  if (!left.given() || !right.given() || left.values.empty() != right.values.empty()) return false;
+  const bool same_status =
+      left.statuses.empty() || right.statuses.empty() || share_a_value(left.statuses, right.statuses);
+  const bool same_body =
+      left.values.empty() || (left.pointer == right.pointer && share_a_value(left.values, right.values));
+  return same_status && same_body;
+}
+
+void refuse_conflicting_rules(const toml::node& node, const Service& service) {
+  const std::array rules = {std::pair("sold", &service.sold), std::pair("sold_out", &service.sold_out),
+                            std::pair("refused", &service.refused)};
+  for (size_t first = 0; first < rules.size(); ++first) {
+    for (size_t second = first + 1; second < rules.size(); ++second) {
+      if (!fit_the_same_answer(*rules[first].second, *rules[second].second)) continue;
+      reject(node,
+             fmt::format(
+                 "one answer would fit both {} and {}; tell them apart with another status, or with json and equals",
+                 rules[first].first, rules[second].first));
+    }
+  }
+}
+
 void read_headers(const toml::node& node, Service& service) {
   if (!node.is_table()) reject(node, "headers must be a table");
   for (const auto& [name, value] : *node.as_table()) {
@@ -61,7 +90,7 @@ Service read_service(const toml::node& node) {
   };
   const auto read_timeout = [&](const toml::node& value) {
     const std::string given = read_scalar(value, "timeout");
-    if (!succeeds([&] { service.timeout_seconds = setting_named("timeout").parse(given) / 1e9; })) {
+    if (!succeeds([&] { service.timeout = Nanos(static_cast<int64_t>(setting_named("timeout").parse(given))); })) {
       reject(value, "timeout takes a duration with its unit, such as \"5s\"");
     }
   };
@@ -88,6 +117,7 @@ Service read_service(const toml::node& node) {
   for (const auto& [given, key] : required) {
     if (!given) reject(node, fmt::format("[service] needs {}", key));
   }
+  refuse_conflicting_rules(node, service);
   for (char& letter : service.method) letter = static_cast<char>(std::toupper(letter & 0xff));
   if (service.method.empty() ||
       !std::ranges::all_of(service.method, [](char letter) { return letter >= 'A' && letter <= 'Z'; })) {

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "base/clock.h"
+
 namespace stockbench {
 
 // A scenario's [service] table: how to buy from the user's own service, and how to see what it did.
@@ -21,7 +23,7 @@ struct Service {
   std::vector<std::pair<std::string, std::string>> headers;
   std::string body;
   std::string ca_file;
-  double timeout_seconds = 30;
+  Nanos timeout = 30s;
   Rule sold, sold_out, refused;
 
   std::vector<std::string> reset;

@@ -74,6 +74,7 @@ struct Setting {
   std::string key() const;     // in TOML
   std::string column() const;  // in results
   std::string range() const;
+  bool is_switch() const { return type.kind == Kind::choice && type.words.front().text == "off"; }
   // Throws InputError, naming the range.
   double parse(std::string_view given) const;
   std::string text(double value) const;
@@ -100,6 +101,9 @@ using Sweeps = std::map<std::string, std::vector<double>>;
 
 // A comma list of values. Throws InputError.
 std::vector<double> parse_sweep(const Setting& setting, std::string_view list);
+// For a list that could also be one number, as 1,500 or 0,5ms: how it is read, and how to write the other meaning.
+// Otherwise empty.
+std::string sweep_warning(const Setting& setting, std::string_view list);
 // Given values over the strategy's defaults over the table's.
 Settings resolve(const Values& given, const SettingUse& use);
 // Throws InputError for a combination that cannot mean anything.

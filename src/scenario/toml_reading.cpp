@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/suggestion.h"
 #include "base/text.h"
 
 namespace stockbench {

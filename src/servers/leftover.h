@@ -5,10 +5,10 @@
 
 namespace stockbench {
 
-// Something that a killed run left behind.
+// Something that a run created and that is still there.
 struct Leftover {
   std::string description;
-  std::function<void()> remove;
+  std::function<void()> remove;  // empty if this server cannot prove that the run is dead
 };
 
 }  // namespace stockbench

@@ -3,8 +3,6 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <set>
-#include <thread>
 
 #include "base/text.h"
 #include "store/sql_text.h"
@@ -12,191 +10,195 @@
 namespace stockbench {
 namespace {
 
-constexpr Nanos kAdminPatience = 15s;
-constexpr std::string_view kMarkerComment = "created by stockbench as ";
+constexpr Nanos kTimeoutForLastTry = 2s;
 
-struct Claim {
-  std::string schema;
-  std::string name;
-
-  std::string qualified(const std::string& table) const { return sql_identifier(schema) + "." + sql_identifier(table); }
-  std::string marker() const { return qualified(name + "_owner"); }
-  std::string comment() const { return fmt::format("{}{}.{}", kMarkerComment, schema, name); }
-};
-
-std::vector<std::string> claimed_tables(MysqlConnection& admin, const Claim& claim) {
-  const SqlResult entered = admin.run("SELECT name FROM " + claim.marker());
-  std::vector<std::string> tables;
-  for (size_t row = 0; row < entered.rows(); ++row) tables.push_back(entered.text(row));
-  return tables;
+bool has_object_named(const std::vector<SchemaObject>& objects, const SchemaObject& wanted) {
+  return std::ranges::any_of(
+      objects, [&](const SchemaObject& object) { return object.kind == wanted.kind && object.name == wanted.name; });
 }
 
-void drop_claimed_tables(MysqlConnection& admin, const Claim& claim) {
-  admin.run("SET foreign_key_checks = 0");
-  for (const std::string& table : claimed_tables(admin, claim))
-    admin.run("DROP TABLE IF EXISTS " + claim.qualified(table));
-  admin.run("SET foreign_key_checks = 1");
-  admin.run("DELETE FROM " + claim.marker() + " WHERE name > ''");
-}
-
-void release(MysqlConnection& admin, const Claim& claim) {
-  drop_claimed_tables(admin, claim);
-  admin.run("DROP TABLE " + claim.marker());
-  const std::string others = "SELECT COUNT(*) FROM information_schema.tables WHERE table_schema = ";
-  if (claim.schema == claim.name && admin.run(others + sql_literal(claim.schema)).number() == 0) {
-    admin.run("DROP DATABASE " + sql_identifier(claim.schema));
-  }
+// CURRENT_USER() gives user@host, without quotes.
+std::string grant_for_own_schemas(MysqlConnection& admin) {
+  const std::string account = admin.run("SELECT CURRENT_USER()").text();
+  const size_t separator = account.rfind('@');
+  return fmt::format("GRANT ALL ON `stockbench\\_%`.* TO {}@{}", sql_literal(account.substr(0, separator)),
+                     sql_literal(account.substr(separator + 1)));
 }
 
 }  // namespace
 
-MysqlWorkspace::MysqlWorkspace(Address address, std::string name)
-    : server_(with_tls_settled(std::move(address))), name_(std::move(name)) {
-  reconnect();
-  const SqlResult found = admin_->run(
-      "SHOW GLOBAL VARIABLES WHERE variable_name IN ('version', 'innodb_flush_log_at_trx_commit', "
-      "'innodb_flush_method', "
-      "'log_bin', 'sync_binlog', 'innodb_log_writer_threads', 'innodb_buffer_pool_size', 'innodb_deadlock_detect', "
-      "'innodb_snapshot_isolation', 'performance_schema')");
-  for (size_t row = 0; row < found.rows(); ++row) variables_[found.text(row, 0)] = found.text(row, 1);
+MysqlWorkspace::MysqlWorkspace(MysqlAdmin& admin) : admin_(admin), owner_(admin.address().owner_mark) {
+  const std::string& database = admin.address().database;
+  schema_ = database.empty() ? owner_ : database;
+  table_prefix_ = database.empty() ? "" : owner_ + "_";
 }
 
 MysqlWorkspace::~MysqlWorkspace() {
-  if (!claimed_ || (!admin_->broken() && succeeds([&] { release(*admin_, {address().database, name_}); }))) return;
-  if (server_.host.empty()) return;  // a private server's files go anyway
-  spdlog::warn("could not remove {} from MySQL at {}; `stockbench clean --mysql URL` will", name_, server_.where());
+  const bool its_files_are_removed = admin_.address().is_private;
+  if (!claim_ || its_files_are_removed || succeeds([&] { release(); })) return;
+  // The connection may be lost while the server is well. The new one may be on another server, hence the check.
+  const bool removed = succeeds([&] {
+    admin_.reconnect(kTimeoutForLastTry);
+    if (!claim_->was_made_through(connection())) throw several_servers_error("MySQL", admin_.address().where());
+    release();
+  });
+  if (removed) return;
+  spdlog::warn("could not remove {} from MySQL at {}; `stockbench clean --mysql URL` will", owner_,
+               admin_.address().where());
+}
+
+void MysqlWorkspace::release() {
+  admin_.kill_sessions();  // one that holds a lock would keep the tables from being dropped
+  if (claim_.value().has_own_schema()) {
+    connection().run("DROP DATABASE " + sql_identifier(schema_));
+  } else {
+    claim_.value().release(connection(), objects_);
+  }
 }
 
 Address MysqlWorkspace::address() const {
-  Address address = server_;
-  if (address.database.empty()) address.database = name_;
+  Address address = admin_.address();
+  address.database = schema_;
   return address;
 }
 
-void MysqlWorkspace::reconnect() {
-  admin_ = std::make_unique<MysqlConnection>(claimed_ ? address() : server_, kAdminPatience);
-  admin_->run("SET autocommit = 1");
-  admin_->run(fmt::format("SELECT GET_LOCK('{}', 0)", name_));
+void MysqlWorkspace::select_schema() {
+  if (claim_) connection().run("USE " + sql_identifier(schema_));
 }
 
-void MysqlWorkspace::claim() {
-  const Claim claim{address().database, name_};
-  if (server_.database.empty()) {
-    if (!admin_->run_if_allowed("CREATE DATABASE " + name_)) {
-      throw EnvironmentError(
-          "the MySQL account '{}' may not create a schema; end the URL with /DATABASE, one that it "
-          "may create tables in",
-          server_.user);
+bool MysqlWorkspace::try_to_create_schema() {
+  // These name a schema that is not there yet. The server checks the rights first, so nothing is created that the
+  // account could not use or drop.
+  for (const char* trial : {"DROP DATABASE IF EXISTS {}", "SELECT 1 FROM {}.t", "INSERT INTO {}.t VALUES (1)",
+                            "UPDATE {}.t SET c = 1", "DELETE FROM {}.t"}) {
+    try {
+      connection().run(fmt::format(fmt::runtime(trial), owner_));
+    } catch (const StoreError& error) {
+      if (error.kind() == StoreError::Kind::denied) return false;
+      if (error.kind() != StoreError::Kind::statement) throw;
     }
-    admin_->run("USE " + name_);
   }
-  admin_->run(fmt::format("CREATE TABLE {} (name VARCHAR(64) PRIMARY KEY) ENGINE = InnoDB COMMENT = {}", claim.marker(),
-                          sql_literal(claim.comment())));
-  claimed_ = true;
+  if (!connection().run_if_allowed("CREATE DATABASE " + owner_)) return false;
+  schema_ = owner_;
+  table_prefix_ = "";
+  claim_.emplace(schema_, owner_).create_marker(connection());
+  select_schema();
+  return true;
 }
 
-std::string MysqlWorkspace::enter_table(const std::string& name) {
-  if (!claimed_) claim();
-  std::string table = table_prefix() + name;
-  admin_->run(fmt::format("REPLACE INTO {}_owner VALUES ({})", name_, sql_literal(table)));
-  if (std::ranges::count(tables_, table) == 0) tables_.push_back(table);
-  return table;
+void MysqlWorkspace::claim_url_database() {
+  const MysqlClaim claim(schema_, owner_);
+  claim.create_marker(connection());
+  claim_ = claim;
+}
+
+// Takes the database's lock if the answer is empty. The lock is released when the admin connection ends.
+std::string MysqlWorkspace::why_database_is_unusable() {
+  if (admin_.address().database.empty()) return "the URL names no database";
+  if (connection().run("SELECT GET_LOCK(CONCAT('stockbench database ', CRC32(DATABASE())), 0)").number() != 1) {
+    return fmt::format("another run is using the database '{}'", schema_);
+  }
+  const std::vector<SchemaObject> objects = list_objects(connection(), schema_);
+  if (objects.empty()) return "";
+  const bool has_marker =
+      std::ranges::any_of(objects, [](const SchemaObject& object) { return object.name.starts_with("stockbench_"); });
+  return fmt::format("the database '{}' is not empty{}", schema_,
+                     has_marker ? " (`stockbench clean` removes what a killed run left)" : "");
+}
+
+void MysqlWorkspace::claim_whole_schema(bool may_use_empty_database) {
+  if (try_to_create_schema()) return;
+  const std::string obstacle =
+      may_use_empty_database ? why_database_is_unusable() : "the URL's database is the service's";
+  if (!obstacle.empty()) {
+    throw EnvironmentError(
+        "a script needs a schema of its own, so that it cannot change your tables. The account may not create a "
+        "schema, "
+        "and {}. Name an empty database in the URL, or have an administrator run: {}",
+        obstacle, grant_for_own_schemas(connection()));
+  }
+  table_prefix_ = "";
+  claim_url_database();
+}
+
+void MysqlWorkspace::claim_place_for_tables() {
+  if (!admin_.address().database.empty()) {
+    claim_url_database();
+  } else if (!try_to_create_schema()) {
+    throw EnvironmentError(
+        "the MySQL account '{}' may not create a schema. End the URL with /DATABASE, one that it may create tables in, "
+        "or have an administrator run: {}",
+        admin_.address().user, grant_for_own_schemas(connection()));
+  }
 }
 
 std::string MysqlWorkspace::create_table(const std::string& name, const std::string& definition) {
-  std::string table = enter_table(name);
-  admin_->run(fmt::format("CREATE TABLE {} ({}) ENGINE = InnoDB", sql_identifier(table), definition));
-  return table;
+  if (!claim_) claim_place_for_tables();
+  const SchemaObject table{"TABLE", table_prefix_ + name, claim_.value().table_comment()};
+  claim_.value().record(connection(), table);  // first, so that a kill in between leaves nothing unrecorded
+  connection().run(fmt::format("CREATE TABLE {} ({}) ENGINE = InnoDB COMMENT = {}", sql_identifier(table.name),
+                               definition, sql_literal(table.fingerprint)));
+  objects_.push_back(table);
+  return table.name;
 }
 
-void MysqlWorkspace::drop_tables() {
-  if (claimed_) drop_claimed_tables(*admin_, {address().database, name_});
-  tables_.clear();
+void MysqlWorkspace::adopt_objects_of(const std::function<void()>& set_up,
+                                      const std::function<bool(const std::string&)>& named) {
+  const std::vector<SchemaObject> before = list_objects(connection(), schema_);
+  try {
+    set_up();
+  } catch (const std::exception&) {
+    succeeds([&] { adopt_new_objects(before, named); });
+    throw;
+  }
+  adopt_new_objects(before, named);
+}
+
+void MysqlWorkspace::adopt_new_objects(const std::vector<SchemaObject>& before,
+                                       const std::function<bool(const std::string&)>& named) {
+  const MysqlClaim& claim = claim_.value();
+  std::vector<SchemaObject> adopted;
+  for (const SchemaObject& object : list_objects(connection(), schema_)) {
+    const bool is_new = !has_object_named(before, object) && (claim.has_own_schema() || named(object.name));
+    if (is_new || has_object_named(objects_, object)) adopted.push_back(object);
+  }
+  objects_ = adopted;
+  for (SchemaObject& object : objects_) {
+    // In the user's database, a later table could have the same name and the same empty comment.
+    const bool needs_comment =
+        object.is_table() && !claim.has_own_schema() && object.fingerprint != claim.table_comment();
+    if (needs_comment &&
+        connection().run_if_allowed(fmt::format("ALTER TABLE {} COMMENT = {}", sql_identifier(object.name),
+                                                sql_literal(claim.table_comment())))) {
+      object.fingerprint = claim.table_comment();
+    }
+    claim.record(connection(), object);
+  }
+}
+
+std::vector<std::string> MysqlWorkspace::tables() const {
+  std::vector<std::string> names;
+  for (const SchemaObject& object : objects_) {
+    if (object.is_table()) names.push_back(object.name);
+  }
+  return names;
+}
+
+void MysqlWorkspace::drop_objects() {
+  if (claim_) claim_->drop(connection(), objects_);
+  objects_.clear();
 }
 
 std::multimap<std::string, std::string> MysqlWorkspace::foreign_keys() {
   std::multimap<std::string, std::string> parents;
-  for (const std::string& table : tables_) {
-    const SqlResult keys = admin_->run(
+  for (const std::string& table : tables()) {
+    const SqlResult keys = connection().run(
         fmt::format("SELECT referenced_table_name FROM information_schema.key_column_usage WHERE table_schema = {} AND "
                     "table_name = {} AND referenced_table_name IS NOT NULL",
-                    sql_literal(address().database), sql_literal(table)));
+                    sql_literal(schema_), sql_literal(table)));
     for (size_t row = 0; row < keys.rows(); ++row) parents.emplace(table, keys.text(row));
   }
   return parents;
-}
-
-void MysqlWorkspace::require_connections(int64_t count) {
-  const SqlResult limits = admin_->run("SELECT @@max_connections, @@max_user_connections");
-  const int64_t in_use = admin_->run("SHOW GLOBAL STATUS LIKE 'Threads_connected'").number(0, 1);
-  if (in_use + count >= limits.number(0, 0)) {
-    throw EnvironmentError(
-        "the run needs {} and {} are in use, which would leave none of MySQL's max_connections = {}; "
-        "lower --pool or --instances, or raise max_connections",
-        counted(count, "connection"), in_use, limits.number(0, 0));
-  }
-  if (limits.number(0, 1) > 0 && count + 1 > limits.number(0, 1)) {
-    throw EnvironmentError(
-        "the run needs {}, but the account's max_user_connections is {}; lower --pool or "
-        "--instances, or raise that limit",
-        counted(count + 1, "connection"), limits.number(0, 1));
-  }
-}
-
-std::vector<int64_t> MysqlWorkspace::still_connected(const std::vector<int64_t>& ids) {
-  const std::set<int64_t> ours(ids.begin(), ids.end());
-  const SqlResult sessions = admin_->run("SHOW PROCESSLIST");
-  std::vector<int64_t> connected;
-  for (size_t row = 0; row < sessions.rows(); ++row) {
-    if (ours.contains(sessions.number(row))) connected.push_back(sessions.number(row));
-  }
-  return connected;
-}
-
-// The ids cannot be somebody else's: had the server restarted, the admin session would be gone too.
-void MysqlWorkspace::kill_sessions(const std::vector<int64_t>& ids) {
-  for (const int64_t id : still_connected(ids)) succeeds([&] { admin_->run(fmt::format("KILL {}", id)); });
-}
-
-void MysqlWorkspace::end_sessions(const std::vector<int64_t>& ids) {
-  kill_sessions(ids);
-  for (const Time deadline = Clock::now() + 4 * kAdminPatience; !still_connected(ids).empty();) {
-    if (Clock::now() > deadline) throw EnvironmentError("MySQL at {} did not end the run's sessions", server_.where());
-    std::this_thread::sleep_for(2ms);
-  }
-}
-
-std::optional<int64_t> MysqlWorkspace::deadlock_count() {
-  if (is_mariadb()) return admin_->run("SHOW GLOBAL STATUS LIKE 'Innodb_deadlocks'").number(0, 1);
-  const auto metric =
-      admin_->run_if_allowed("SELECT count FROM information_schema.innodb_metrics WHERE name = 'lock_deadlocks'");
-  return metric && metric->rows() == 1 ? std::optional(metric->number()) : std::nullopt;
-}
-
-std::optional<std::string> MysqlWorkspace::innodb_status() {
-  const auto status = admin_->run_if_allowed("SHOW ENGINE INNODB STATUS");
-  return status ? std::optional(status->text(0, 2)) : std::nullopt;
-}
-
-std::vector<Leftover> MysqlWorkspace::leftovers(MysqlConnection& admin, const std::string& database) {
-  admin.run("SET autocommit = 1");
-  const SqlResult markers = admin.run(
-      "SELECT table_schema, table_name, table_comment FROM information_schema.tables WHERE table_name LIKE "
-      "'stockbench%owner'" +
-      (database.empty() ? "" : " AND table_schema = " + sql_literal(database)));
-  std::vector<Leftover> leftovers;
-  for (size_t row = 0; row < markers.rows(); ++row) {
-    const std::string table = markers.text(row, 1);
-    const Claim claim{markers.text(row, 0), table.substr(0, table.rfind("_owner"))};
-    if (markers.text(row, 2) != claim.comment()) continue;
-    if (admin.run(fmt::format("SELECT IS_FREE_LOCK({})", sql_literal(claim.name))).number() != 1) continue;
-    std::vector<std::string> tables = claimed_tables(admin, claim);
-    tables.push_back(table);
-    leftovers.push_back({fmt::format("MySQL {} {}: {}", claim.schema == claim.name ? "schema" : "tables in",
-                                     claim.schema, fmt::join(tables, ", ")),
-                         [&admin, claim] { release(admin, claim); }});
-  }
-  return leftovers;
 }
 
 }  // namespace stockbench

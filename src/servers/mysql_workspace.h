@@ -1,62 +1,59 @@
 #pragma once
 
+#include <functional>
 #include <map>
 
-#include "servers/leftover.h"
-#include "store/mysql.h"
+#include "servers/mysql_admin.h"
+#include "servers/mysql_claim.h"
 
 namespace stockbench {
 
-// This command's part of a MySQL server: a schema of its own, or tables with its own prefix in the URL's database.
-// Every table is entered in a marker table before it is made, and only tables entered there are ever dropped.
-// A named lock shows that the owner is alive. Nothing is created until a table is asked for.
+// Where a command's tables are. It is one of three places:
+//   - a schema of its own, if the URL names no database or a script needs a whole schema;
+//   - the URL's database, for a script whose account cannot create a schema. It must be empty, and is held meanwhile;
+//   - tables with the command's prefix in the URL's database, for built-in strategies.
+// Only what the command created is ever dropped. Nothing is created until a table or a whole schema is asked for.
 class MysqlWorkspace {
  public:
-  MysqlWorkspace(Address address, std::string name);
+  explicit MysqlWorkspace(MysqlAdmin& admin);
+  MysqlWorkspace(const MysqlWorkspace&) = delete;
+  MysqlWorkspace& operator=(const MysqlWorkspace&) = delete;
   ~MysqlWorkspace();
 
-  // Its statements time out, so a hung server cannot hang the command.
-  MysqlConnection& admin() { return *admin_; }
-  void reconnect();
-  const Address& server() const { return server_; }
+  // For SQL that names its tables without a prefix. Call it first. Throws EnvironmentError with the GRANT needed.
+  void claim_whole_schema(bool may_use_empty_database);
+  // After the admin has reconnected.
+  void select_schema();
+
   // Selects the database that holds the tables.
   Address address() const;
-  std::string table_prefix() const { return server_.database.empty() ? "" : name_ + "_"; }
-  bool is_mariadb() const { return variables_.at("version").find("MariaDB") != std::string::npos; }
-  // Version and durability settings, those of them that this server has.
-  const std::map<std::string, std::string>& variables() const { return variables_; }
+  const std::string& table_prefix() const { return table_prefix_; }
 
   // Returns its full name.
   std::string create_table(const std::string& name, const std::string& definition);
-  // For a table that the caller is about to create itself.
-  std::string enter_table(const std::string& name);
-  const std::vector<std::string>& tables() const { return tables_; }
-  void drop_tables();
+  // Runs a user's set-up, and takes over the objects that it creates, even if it throws. `named` tells whether its
+  // SQL held a name, so that an object which somebody else creates meanwhile is not taken.
+  void adopt_objects_of(const std::function<void()>& set_up, const std::function<bool(const std::string&)>& named);
+  std::vector<std::string> tables() const;
+  void drop_objects();
   // Child table to parent table.
   std::multimap<std::string, std::string> foreign_keys();
 
-  // Throws EnvironmentError if that many more would leave none for anybody else.
-  void require_connections(int64_t count);
-  // Asks the server to end these sessions of ours; `end_sessions` also waits until it has.
-  void kill_sessions(const std::vector<int64_t>& ids);
-  void end_sessions(const std::vector<int64_t>& ids);
-
-  // Both give nothing where the account lacks PROCESS.
-  std::optional<int64_t> deadlock_count();
-  std::optional<std::string> innodb_status();
-
-  static std::vector<Leftover> leftovers(MysqlConnection& admin, const std::string& database);
-
  private:
-  void claim();
-  std::vector<int64_t> still_connected(const std::vector<int64_t>& ids);
+  MysqlConnection& connection() { return admin_.connection(); }
+  bool try_to_create_schema();
+  std::string why_database_is_unusable();
+  void claim_url_database();
+  void claim_place_for_tables();
+  void adopt_new_objects(const std::vector<SchemaObject>& before, const std::function<bool(const std::string&)>& named);
+  void release();
 
-  Address server_;
-  std::string name_;
-  std::unique_ptr<MysqlConnection> admin_;
-  std::map<std::string, std::string> variables_;
-  std::vector<std::string> tables_;
-  bool claimed_ = false;
+  MysqlAdmin& admin_;
+  std::string owner_;
+  std::string schema_;
+  std::string table_prefix_;
+  std::optional<MysqlClaim> claim_;
+  std::vector<SchemaObject> objects_;
 };
 
 }  // namespace stockbench

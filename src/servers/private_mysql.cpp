@@ -6,9 +6,9 @@
 
 #include "base/errors.h"
 #include "base/interrupt.h"
+#include "base/scratch_folder.h"
 #include "base/text.h"
 #include "servers/private_server.h"
-#include "servers/scratch_folder.h"
 #include "store/mysql.h"
 
 namespace stockbench {
@@ -37,7 +37,8 @@ fs::path locate_mysqld(const std::string& given) {
     if (const auto found = find_on_path(name)) return *found;
   }
   throw EnvironmentError(
-      "no mysqld is installed; run scripts/setup, or name one with --mysqld or a server with --mysql");
+      "no mysqld is installed; install MySQL or MariaDB (the packages mariadb-server-core and mariadb-client-core), or "
+      "name a program with --mysqld or a server with --mysql");
 }
 
 Mysqld identify_mysqld(const fs::path& program, const fs::path& folder) {
@@ -140,7 +141,7 @@ std::unique_ptr<PrivateServer> start_private_mysql(const fs::path& folder, const
     throw EnvironmentError("cannot copy MySQL's data to {}: {}", folder.string(), error.code().message());
   }
 
-  const Address address{.socket = folder / "mysql.sock", .user = "root"};
+  const Address address{.socket = folder / "mysql.sock", .user = "root", .is_private = true};
   Arguments arguments = common_arguments(mysqld.program, folder);
   arguments.insert(arguments.end(),
                    {"--socket=" + address.socket, "--pid-file=" + (folder / "mysql.pid").string(), "--skip-networking",

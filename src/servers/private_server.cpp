@@ -11,12 +11,23 @@ PrivateServer::PrivateServer(Command command, Address address, std::function<voi
   start();
 }
 
+bool PrivateServer::takes_connections() const {
+  if (!fs::exists(address_.socket)) return false;
+  try {
+    greet_(address_);
+    return true;
+  } catch (const StoreError& error) {
+    if (error.kind() != StoreError::Kind::connection) throw;  // it is up, and waiting would not change its answer
+    return false;
+  }
+}
+
 void PrivateServer::start() {
   std::error_code ignored;
   for (const char* suffix : {"", ".lock"}) fs::remove(address_.socket + suffix, ignored);
   process_ = std::make_unique<Child>(command_);
   const Time deadline = Clock::now() + 2min;
-  while (!fs::exists(address_.socket) || !succeeds([&] { greet_(address_); })) {
+  while (!takes_connections()) {
     if (process_->status() || Clock::now() > deadline) {
       throw EnvironmentError("{} did not start: {}", command_.program.string(), complaint_in(command_.log));
     }
@@ -37,8 +48,9 @@ std::unique_ptr<PrivateServer> start_private_redis(const fs::path& folder) {
   if (!program) program = find_on_path("valkey-server");
   if (!program) program = find_on_path("redis-check-rdb");
   if (!program)
-    throw EnvironmentError("no redis-server is installed; run scripts/setup, or name a server with --redis");
-  const Address address{.socket = folder / "redis.sock"};
+    throw EnvironmentError(
+        "no redis-server is installed; install the package redis-tools or redis-server, or name a server with --redis");
+  const Address address{.socket = folder / "redis.sock", .is_private = true};
   Command command{*program,
                   {"redis-server", "--port", "0", "--unixsocket", address.socket, "--unixsocketperm", "700", "--save",
                    "", "--appendonly", "no", "--dir", folder, "--tcp-backlog", "4096"},

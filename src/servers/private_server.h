@@ -22,6 +22,8 @@ class PrivateServer {
   std::string cause_of_death();
 
  private:
+  bool takes_connections() const;
+
   Command command_;
   Address address_;
   std::function<void(const Address&)> greet_;

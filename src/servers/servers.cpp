@@ -10,13 +10,16 @@ std::string random_workspace_name() {
 
 Servers::Servers(const ServerOptions& options) : name_(random_workspace_name()) {
   const auto folder = [&]() -> const fs::path& { return (folder_ ? *folder_ : folder_.emplace()).path(); };
+  if (!options.mysql) private_mysql_ = start_private_mysql(folder(), options.mysqld);
+  if (options.needs_redis && !options.redis) private_redis_ = start_private_redis(folder());
+  // Both servers are checked before either is written to.
+  mysql_ = std::make_unique<MysqlAdmin>(options.mysql ? *options.mysql : private_mysql_->address(), name_);
+  mysql_->require_connections(options.mysqld.connections);
   if (options.needs_redis) {
-    if (!options.redis) private_redis_ = start_private_redis(folder());
     redis_ = std::make_unique<RedisWorkspace>(options.redis ? *options.redis : private_redis_->address(), name_);
   }
-  if (!options.mysql) private_mysql_ = start_private_mysql(folder(), options.mysqld);
-  mysql_ = std::make_unique<MysqlWorkspace>(options.mysql ? *options.mysql : private_mysql_->address(), name_);
-  mysql_->require_connections(options.mysqld.connections);
+  workspace_ = std::make_unique<MysqlWorkspace>(*mysql_);
+  if (options.needs_whole_schema) workspace_->claim_whole_schema(!options.database_is_in_use);
 }
 
 void Servers::check_health() {
@@ -28,20 +31,22 @@ void Servers::check_health() {
   if (folder_ && fs::space(folder_->path()).available < (1 << 20)) {
     throw EnvironmentError("the disk that holds {} is full; TMPDIR names another place", folder_->path().string());
   }
-  mysql_->admin().run("DO 0");
+  mysql_->connection().run("DO 0");
   if (redis_) redis_->admin().run({"PING"});
 }
 
 void Servers::empty_workspaces() {
-  mysql_->drop_tables();
-  if (redis_) redis_->delete_keys();
+  workspace_->drop_objects();
+  if (redis_) redis_->start_run();
 }
 
-void Servers::restart_mysql(const std::function<void()>& while_down) {
+std::string Servers::interference() { return redis_ ? redis_->why_keys_may_be_lost() : ""; }
+
+void Servers::restart_mysql() {
   private_mysql_->kill();
-  while_down();
   private_mysql_->start();
   mysql_->reconnect();
+  workspace_->select_schema();
 }
 
 void Servers::restart_redis() {

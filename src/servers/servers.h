@@ -1,9 +1,9 @@
 #pragma once
 
+#include "base/scratch_folder.h"
 #include "servers/mysql_workspace.h"
 #include "servers/private_server.h"
 #include "servers/redis_workspace.h"
-#include "servers/scratch_folder.h"
 
 namespace stockbench {
 
@@ -12,6 +12,8 @@ struct ServerOptions {
   std::optional<Address> redis = {};
   MysqldOptions mysqld = {};
   bool needs_redis = false;
+  bool needs_whole_schema = false;  // for a script
+  bool database_is_in_use = false;  // by a service under test
 };
 
 std::string random_workspace_name();
@@ -23,7 +25,8 @@ class Servers {
 
   // Random; it starts every table, key and lock name of ours.
   const std::string& name() const { return name_; }
-  MysqlWorkspace& mysql() { return *mysql_; }
+  MysqlAdmin& mysql() { return *mysql_; }
+  MysqlWorkspace& workspace() { return *workspace_; }
   RedisWorkspace& redis() { return *redis_; }
   bool has_redis() const { return redis_ != nullptr; }
   bool mysql_is_private() const { return private_mysql_ != nullptr; }
@@ -32,8 +35,11 @@ class Servers {
   void check_health();
   void empty_workspaces();
 
-  // A kill and a start, for private servers only. `while_down` runs in between.
-  void restart_mysql(const std::function<void()>& while_down);
+  // A sentence if a server removed data of the run by itself since `empty_workspaces`; otherwise empty.
+  std::string interference();
+
+  // A kill and a start, for private servers only.
+  void restart_mysql();
   void restart_redis();
 
  private:
@@ -41,7 +47,8 @@ class Servers {
   std::optional<ScratchFolder> folder_;
   std::unique_ptr<PrivateServer> private_mysql_;
   std::unique_ptr<PrivateServer> private_redis_;
-  std::unique_ptr<MysqlWorkspace> mysql_;
+  std::unique_ptr<MysqlAdmin> mysql_;
+  std::unique_ptr<MysqlWorkspace> workspace_;
   std::unique_ptr<RedisWorkspace> redis_;
 };
 

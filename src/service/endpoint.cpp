@@ -68,7 +68,11 @@ HttpAnswer Endpoint::ask(HttpClient& client, const Request& request, int64_t qua
   };
   std::vector<std::string> headers;
   std::ranges::transform(headers_, std::back_inserter(headers), filled);
-  return client.send(filled(urls_[(request.id - 1) % urls_.size()]), headers, filled(body_));
+  return client.send(filled(urls_[url_index(request.id)]), headers, filled(body_));
+}
+
+HttpAnswer Endpoint::connect(HttpClient& client, size_t url, Nanos timeout) const {
+  return client.connect(urls_[url].fill({1, 1, 1, 1}), timeout);
 }
 
 Outcome Endpoint::meaning_of(const HttpAnswer& answer) const {
@@ -82,7 +86,8 @@ Outcome Endpoint::meaning_of(const HttpAnswer& answer) const {
                      std::pair(fit(service_.sold_out, answer, body), Outcome::sold_out),
                      std::pair(fit(service_.refused, answer, body), Outcome::refused)};
   std::ranges::sort(fits, std::greater());
-  if (fits[0].first == 0) return Outcome::failed_other;
+  // A 5xx can come from a gateway that gave up waiting, or from a service that failed after its commit.
+  if (fits[0].first == 0) return answer.status >= 500 ? Outcome::unknown : Outcome::failed_other;
   if (fits[1].first == fits[0].first) {
     throw InputError("in [service], an answer with status {} fits both {} and {}; tell them apart with json and equals",
                      answer.status, name_of(fits[1].second), name_of(fits[0].second));
@@ -91,8 +96,9 @@ Outcome Endpoint::meaning_of(const HttpAnswer& answer) const {
 }
 
 void Endpoint::require_reachable() const {
-  for (const Template& url : urls_) {
-    const HttpAnswer answer = HttpClient(service_).reach(url.fill({1, 1, 1, 1}));
+  for (size_t url = 0; url < urls_.size(); ++url) {
+    HttpClient client(service_);
+    const HttpAnswer answer = connect(client, url, service_.timeout);
     if (answer.fate != HttpAnswer::Fate::answered)
       throw EnvironmentError("cannot reach the service: {}", safe_to_show(answer.body));
   }

@@ -12,8 +12,12 @@ class Endpoint {
   // Throws InputError.
   explicit Endpoint(const Service& service);
 
+  // The URLs are taken in turn.
+  size_t url_index(RequestId id) const { return (id - 1) % urls_.size(); }
+  HttpAnswer connect(HttpClient& client, size_t url, Nanos timeout) const;
   HttpAnswer ask(HttpClient& client, const Request& request, int64_t quantity) const;
-  // `failed_other` for an answer that fits no rule. Throws InputError if two rules fit it equally well.
+  // An answer that fits no rule is `unknown` if it is a 5xx, and otherwise `failed_other`. Throws InputError if two
+  // rules fit it equally well.
   Outcome meaning_of(const HttpAnswer& answer) const;
   // Throws EnvironmentError if a URL cannot be reached.
   void require_reachable() const;

@@ -2,8 +2,11 @@
 
 #include <curl/curl.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
+
+#include "base/certificates.h"
 
 namespace stockbench {
 namespace {
@@ -28,30 +31,54 @@ int allow_one_send(void* sends, char* /*ip*/, char* /*local_ip*/, int /*port*/, 
   return ++*static_cast<int*>(sends) == 1 ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
 }
 
+// libcurl never reuses a connection that was opened with CURLOPT_CONNECT_ONLY. Set at this point, when the connection
+// is ready, the option ends the transfer before the request and leaves an ordinary connection (lib/multi.c).
+int stop_before_request(void* handle, char* /*ip*/, char* /*local_ip*/, int /*port*/, int /*local_port*/) {
+  return curl_easy_setopt(handle, CURLOPT_CONNECT_ONLY, 1L) == CURLE_OK ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
+}
+
+void set_trusted_certificates(CURL* handle, const Service& service) {
+  const bool may_use_tls =
+      std::ranges::any_of(service.urls, [](const std::string& url) { return !url.starts_with("http://"); });
+  const char* bundle = service.ca_file.empty() ? curl_version_info(CURLVERSION_NOW)->cainfo : service.ca_file.c_str();
+  if (!may_use_tls || bundle == nullptr) return;
+  const TrustedCertificates trusted = indexed_certificates(bundle);
+  curl_easy_setopt(handle, CURLOPT_CAINFO, trusted.file.empty() ? nullptr : trusted.file.c_str());
+  curl_easy_setopt(handle, CURLOPT_CAPATH, trusted.folder.empty() ? nullptr : trusted.folder.c_str());
+}
+
 }  // namespace
 
 HttpClient::HttpClient(const Service& service)
-    : handle_(new_handle(), curl_easy_cleanup), has_body_(service.method != "GET" || !service.body.empty()) {
+    : service_(service),
+      handle_(new_handle(), curl_easy_cleanup),
+      has_body_(service.method != "GET" || !service.body.empty()) {
   CURL* handle = handle_.get();
   curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(handle, CURLOPT_PROXY, "");
   curl_easy_setopt(handle, CURLOPT_USERAGENT, "stockbench");
-  curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, service.method.c_str());
-  curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, std::lround(std::ceil(service.timeout_seconds * 1000)));
-  curl_easy_setopt(handle, CURLOPT_MAXCONNECTS, static_cast<long>(service.urls.size()));
+  curl_easy_setopt(handle, CURLOPT_MAXCONNECTS, 1L);
   curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, keep_body);
+  set_trusted_certificates(handle, service);
+  set_up_for_requests();
+}
+
+void HttpClient::set_up_for_requests() {
+  CURL* handle = handle_.get();
+  curl_easy_setopt(handle, CURLOPT_CONNECT_ONLY, 0L);
+  curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, service_.method.c_str());
+  curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, std::lround(std::ceil(in_millis(service_.timeout))));
   curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, allow_one_send);
-  if (!service.ca_file.empty()) curl_easy_setopt(handle, CURLOPT_CAINFO, service.ca_file.c_str());
+  curl_easy_setopt(handle, CURLOPT_PREREQDATA, &sends_);
 }
 
 HttpAnswer HttpClient::perform(const std::string& url) {
   CURL* handle = handle_.get();
   HttpAnswer answer;
-  int sends = 0;
+  sends_ = 0;
   std::array<char, CURL_ERROR_SIZE> complaint{};
   curl_easy_setopt(handle, CURLOPT_URL, url.c_str());
   curl_easy_setopt(handle, CURLOPT_WRITEDATA, &answer.body);
-  curl_easy_setopt(handle, CURLOPT_PREREQDATA, &sends);
   curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, complaint.data());
   const CURLcode code = curl_easy_perform(handle);
   curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, nullptr);
@@ -59,8 +86,8 @@ HttpAnswer HttpClient::perform(const std::string& url) {
     curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &answer.status);
     return answer;
   }
-  answer.fate = sends == 0 ? HttpAnswer::Fate::not_sent : HttpAnswer::Fate::unanswered;
-  answer.body = sends > 1              ? "the connection closed"
+  answer.fate = sends_ == 0 ? HttpAnswer::Fate::not_sent : HttpAnswer::Fate::unanswered;
+  answer.body = sends_ > 1             ? "the connection closed"
                 : complaint[0] != '\0' ? complaint.data()
                                        : curl_easy_strerror(code);
   return answer;
@@ -78,9 +105,15 @@ HttpAnswer HttpClient::send(const std::string& url, const std::vector<std::strin
   return perform(url);
 }
 
-HttpAnswer HttpClient::reach(const std::string& url) {
-  curl_easy_setopt(handle_.get(), CURLOPT_CONNECT_ONLY, 1L);
-  return perform(url);
+HttpAnswer HttpClient::connect(const std::string& url, Nanos timeout) {
+  CURL* handle = handle_.get();
+  curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, std::lround(std::ceil(in_millis(timeout))));
+  curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, "OPTIONS");  // harmless, if another libcurl should send it after all
+  curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, stop_before_request);
+  curl_easy_setopt(handle, CURLOPT_PREREQDATA, handle);
+  HttpAnswer answer = perform(url);
+  set_up_for_requests();
+  return answer;
 }
 
 }  // namespace stockbench

@@ -16,20 +16,25 @@ struct HttpAnswer {
   std::string body;  // or what went wrong
 };
 
-// One buyer's connections, kept alive. It verifies TLS, uses no proxy, follows no redirect and never sends twice.
+// One connection, kept alive. It verifies TLS, uses no proxy, follows no redirect and never sends twice.
 class HttpClient {
  public:
   explicit HttpClient(const Service& service);
+  HttpClient(const HttpClient&) = delete;
+  HttpClient& operator=(const HttpClient&) = delete;
 
   HttpAnswer send(const std::string& url, const std::vector<std::string>& headers, const std::string& body);
-  // Connects, with TLS if the URL asks for it, and sends nothing.
-  HttpAnswer reach(const std::string& url);
+  // Connects, with TLS if the URL asks for it, and sends nothing. `send` then uses that connection.
+  HttpAnswer connect(const std::string& url, Nanos timeout);
 
  private:
+  void set_up_for_requests();
   HttpAnswer perform(const std::string& url);
 
+  const Service& service_;
   std::unique_ptr<void, void (*)(void*)> handle_;
   bool has_body_;
+  int sends_ = 0;
 };
 
 }  // namespace stockbench

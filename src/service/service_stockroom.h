@@ -14,9 +14,12 @@ class ServiceStockroom : public Stockroom {
  private:
   void set_up(const StrategyInfo& strategy) override;
   std::vector<int64_t> remaining() override;
+  std::vector<int64_t> remaining(MysqlConnection& session);
+  std::unique_ptr<MysqlConnection> open_session() const;
   // Runs one key's statements. A mistake in them throws InputError.
-  std::vector<SqlResult> run(const char* key, const std::vector<std::string>& statements);
-  std::vector<int64_t> first_column(const char* key, const std::string& query, bool one_row_each);
+  std::vector<SqlResult> run(MysqlConnection& session, const char* key, const std::vector<std::string>& statements);
+  std::vector<int64_t> first_column(MysqlConnection& session, const char* key, const std::string& query,
+                                    bool one_row_each);
 
   const Service& service_;
 };

@@ -5,6 +5,7 @@
 #include "base/errors.h"
 #include "base/files.h"
 #include "base/json.h"
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "servers/url.h"
 

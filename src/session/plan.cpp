@@ -130,6 +130,7 @@ StrategyRef find_strategy(const std::string& name, const fs::path& folder) {
 Plan make_plan(const Scenario& scenario, const std::vector<std::string>& strategies, const Sweeps& flags,
                std::optional<int64_t> repeat) {
   Plan plan;
+  plan.warnings = scenario.warnings;
   plan.repeat = repeat.value_or(scenario.repeat.value_or(1));
   for (const ChosenCase& chosen : choose_cases(scenario, strategies)) add_cells(scenario, chosen, flags, plan);
   for (const auto& flag : flags) {

@@ -20,7 +20,7 @@ struct Cell {
 struct Plan {
   std::vector<Cell> cells;
   int64_t repeat = 1;
-  std::vector<std::string> warnings;  // of settings that have no effect
+  std::vector<std::string> warnings;  // as of settings that have no effect
 };
 
 // Flags beat a case's settings, which beat the file's. With no strategies named, every case runs.

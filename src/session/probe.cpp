@@ -4,9 +4,11 @@
 #include <sched.h>
 #include <sys/utsname.h>
 
+#include <cmath>
 #include <fstream>
 #include <thread>
 
+#include "base/cpu_limit.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "base/version.h"
@@ -15,9 +17,20 @@
 namespace stockbench {
 namespace {
 
-int usable_cores() {
+int allowed_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+// Nothing unless it is less than the allowed cores.
+std::optional<double> cpu_limit() {
+  const std::optional<double> limit = cgroup_cpu_limit();
+  return limit < allowed_cores() ? limit : std::nullopt;
+}
+
+int usable_cores() {
+  static const int kCores = static_cast<int>(std::ceil(cpu_limit().value_or(allowed_cores())));
+  return kCores;
 }
 
 template <class Job>
@@ -55,11 +68,11 @@ Json processor_name() {
 }  // namespace
 
 Json probe_machine(Servers& servers, bool may_write) {
-  MysqlConnection& admin = servers.mysql().admin();
+  MysqlConnection& admin = servers.mysql().connection();
   std::optional<double> commit;
   if (may_write) {
     servers.empty_workspaces();
-    const std::string table = servers.mysql().create_table("probe", "id INT PRIMARY KEY, count INT NOT NULL");
+    const std::string table = servers.workspace().create_table("probe", "id INT PRIMARY KEY, count INT NOT NULL");
     admin.run("INSERT INTO " + table + " VALUES (1, 0)");
     commit = median_millis(60, [&] { admin.run("UPDATE " + table + " SET count = count + 1 WHERE id = 1"); });
   }
@@ -71,9 +84,9 @@ Json probe_machine(Servers& servers, bool may_write) {
 Json describe_environment(Servers& servers, const ServerOptions& options, const std::string& command) {
   utsname system{};
   uname(&system);
-  MysqlWorkspace& mysql = servers.mysql();
-  const auto redis = servers.has_redis() ? servers.redis().version() : std::nullopt;
-  const bool encrypted = !mysql.admin().run("SHOW SESSION STATUS LIKE 'Ssl_cipher'").text(0, 1).empty();
+  MysqlAdmin& mysql = servers.mysql();
+  const RedisWorkspace::Product redis = servers.has_redis() ? servers.redis().product() : RedisWorkspace::Product();
+  const bool encrypted = mysql.connection().is_encrypted();
   Json environment = {{"stockbench_version", kVersion},
                       {"build_type", kBuildType},
                       {"started_at", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)))},
@@ -81,14 +94,16 @@ Json describe_environment(Servers& servers, const ServerOptions& options, const 
                       {"system", fmt::format("{} {} {}", system.sysname, system.release, system.machine)},
                       {"processor", processor_name()},
                       {"cores", usable_cores()},
+                      {"cpu_limit", measured(cpu_limit())},
                       {"server", mysql.is_mariadb() ? "MariaDB" : "MySQL"},
                       {"server_version", mysql.variables().at("version")},
                       {"server_is_private", servers.mysql_is_private()},
-                      {"transport", !mysql.server().socket.empty() ? "socket"
-                                    : encrypted                    ? "TLS"
-                                                                   : "TCP"},
+                      {"transport", !mysql.address().socket.empty() ? "socket"
+                                    : encrypted                     ? "TLS"
+                                                                    : "TCP"},
                       {"mysqld_options", fmt::to_string(fmt::join(options.mysqld.options, " "))},
-                      {"redis_version", redis ? Json(*redis) : Json()}};
+                      {"redis_server", redis.version ? Json(redis.name) : Json()},
+                      {"redis_version", redis.version ? Json(*redis.version) : Json()}};
   for (const auto& [name, value] : mysql.variables()) {
     if (name != "version") environment[name] = value;
   }

@@ -35,7 +35,9 @@ void warm_up(const Plan& plan, Servers& servers, Progress& progress) {
     if (!warmed.insert(cell.strategy->name).second) continue;
     Settings settings = cell.settings;
     settings.threads = settings.instances = 1;
-    settings.requests = settings.users = std::min<int64_t>(Requests(settings).count(), 200);
+    settings.requests = std::min<int64_t>(Requests(settings).count(), 200);
+    // A service may know only the users that the scenario names.
+    settings.users = settings.users == 0 ? settings.requests : std::min(settings.users, settings.requests);
     settings.stock = std::min(settings.stock, settings.requests * settings.quantity);
     settings.rate = 0;
     settings.duration = settings.rtt = settings.work = settings.stall = 0s;
@@ -121,8 +123,10 @@ ServerOptions fitted_to(const std::vector<Cell>& cells, ServerOptions options) {
       throw InputError("the {} strategy needs --mysql or STOCKBENCH_MYSQL: the database that the service uses",
                        cell.strategy->name);
     }
-    require_open_files(cell.settings, *cell.strategy);
+    require_open_files(cell.settings, *cell.strategy, cell.service ? std::ssize(cell.service->urls) : 0);
     options.needs_redis |= cell.strategy->needs_redis || fault == Fault::restart_redis;
+    options.needs_whole_schema |= cell.strategy->needs_whole_schema;
+    options.database_is_in_use |= cell.strategy->needs_service;
     options.mysqld.connections =
         std::max(options.mysqld.connections, connections_needed(cell.settings, *cell.strategy));
   }

@@ -12,17 +12,16 @@ void BatchPurchase::insert_ahead() {
 void BatchPurchase::write() {
   if (inserted_ahead_) {
     if (take_stock()) return;
-    start_over();
+    leader_.restart_transaction();
   }
   // A claim that another instance took since our snapshot fails the whole INSERT. A new snapshot shows it, and
   // refuses that one buyer.
-  for (lock_rows(); !decide_and_write_orders(); lock_rows()) start_over();
+  lock_rows();
+  while (!decide_and_write_orders()) {
+    leader_.restart_transaction();
+    lock_rows();
+  }
   take_stock();
-}
-
-void BatchPurchase::start_over() {
-  leader_.rollback();
-  leader_.begin();
 }
 
 void BatchPurchase::lock_rows() {
@@ -53,14 +52,14 @@ bool BatchPurchase::decide_and_write_orders() {
     if (request.cancels != 0) {
       outcome = Outcome::cancelled;
       cancelled.push_back(request.cancels);
+    } else if (claims.is_at_limit(request.user)) {
+      outcome = Outcome::refused;
     } else if (std::ranges::any_of(request.products(), is_short)) {
       outcome = Outcome::sold_out;
       ran_short_ = true;
-    } else if (const auto claim = claims.take(request.user)) {
-      outcome = Outcome::sold;
-      insert.add(request, *claim);
     } else {
-      outcome = Outcome::refused;
+      outcome = Outcome::sold;
+      insert.add(request, claims.take(request.user).value());
     }
     if (!changes_stock(outcome)) continue;
     winners_.push_back(request.id);

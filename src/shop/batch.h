@@ -37,7 +37,6 @@ class BatchPurchase {
   // False if the unique key refused a claim.
   bool decide_and_write_orders();
   bool take_stock();
-  void start_over();
 
   Buyer& leader_;
   std::span<Member> members_;

@@ -73,7 +73,10 @@ int64_t Buyer::leave_session() noexcept {
   keeps_session_ = false;
   const MysqlPool::Lease session = std::move(kept_);
   int64_t held = 0;
-  const auto release = [&] { held = send(*session, "SELECT RELEASE_ALL_LOCKS()", Phase::lock, false).number(); };
+  const auto release = [&] {
+    const ActiveStep step(seam_, {Step::Kind::sql, Phase::lock, "SELECT RELEASE_ALL_LOCKS()", false, session->id()});
+    held = session->release_named_locks();
+  };
   if (session && !session->broken() && !succeeds(release)) session->discard();
   return held;
 }
@@ -112,6 +115,14 @@ void Buyer::rollback() noexcept {
   end_transaction();
 }
 
+void Buyer::restart_transaction() {
+  send(*connection_, "ROLLBACK", Phase::commit);
+  connection_->forget();
+  represented_.reset();
+  attempt_.has_snapshot = false;
+  send(*connection_, "BEGIN", Phase::sql, false);
+}
+
 SqlResult Buyer::query(const std::string& statement) {
   attempt_.has_read = true;
   if (in_transaction() && settings().isolation == Isolation::repeatable_read) attempt_.has_snapshot = true;
@@ -133,12 +144,12 @@ SqlResult Buyer::query_committed(const std::string& statement) {
   return send(*connection, statement, Phase::sql);
 }
 
-int64_t Buyer::execute(const std::string& statement) {
+SqlResult Buyer::write(const std::string& statement) {
   work();
   // A write with no read before it is in its critical section only afterwards, on the way to COMMIT.
   if (attempt_.has_read || !in_transaction()) offer_to_fault();
   if (!in_transaction()) mark_commit(true);
-  return run(statement, Phase::sql).matched;
+  return run(statement, Phase::sql);
 }
 
 RedisReply Buyer::send_redis(const RedisCommand& command, std::string_view text, Phase phase, bool shared) {
@@ -180,12 +191,27 @@ void Buyer::took_lock(Flag kind) {
   record().set(kind);
 }
 
+bool Buyer::try_to_clean_up(const std::function<void()>& action) noexcept {
+  try {
+    action();
+    return true;
+  } catch (const StoreError& error) {
+    const bool is_passing =
+        error.kind() == StoreError::Kind::connection || error.kind() == StoreError::Kind::pool_timeout;
+    if (!is_passing) instance_.history().control().fail(error);
+  } catch (const std::exception& error) {
+    instance_.history().control().fail(error);
+  }
+  return false;
+}
+
 // The chosen buyer stands still, in its critical section, until the parent has struck.
 void Buyer::offer_to_fault() {
   if (settings().fault == Fault::none || std::exchange(attempt_.offered_to_fault, true)) return;
   Control& control = instance_.history().control();
-  const int64_t entered = control.critical_sections += represented_ ? std::ssize(*represented_) : 1;
-  const bool due = entered >= control.fault_at || instance_.history().elapsed() >= control.fault_after;
+  const int64_t sales_with_this_one = control.sales + (represented_ ? std::ssize(*represented_) : 1);
+  const bool due = sales_with_this_one >= control.fault_at_sale || control.answered >= control.fault_at_answer ||
+                   instance_.history().elapsed() >= control.fault_after;
   if (!due || control.fault_claimed.exchange(true)) return;
   const ActiveStep step(seam_, {Step::Kind::sleep, Phase::work, "the fault strikes", false});
   control.fault_instance = instance_.number();

@@ -32,6 +32,8 @@ class Buyer {
   void begin();
   void commit();
   void rollback() noexcept;
+  // Rolls back and begins again on the same connection, which others may be waiting for.
+  void restart_transaction();
   bool in_transaction() const { return connection_ != nullptr; }
   // From now on every statement goes on one connection, in or out of a transaction, as a named lock needs.
   void keep_session();
@@ -43,8 +45,10 @@ class Buyer {
   // Outside a transaction, each of these borrows a connection and commits by itself.
   SqlResult query(const std::string& statement);
   SqlResult query_locking(const std::string& statement);
-  // Returns the rows matched. The attempt's first write is where `work` and `stall` are spent.
-  int64_t execute(const std::string& statement);
+  // The attempt's first write is where `work` and `stall` are spent.
+  SqlResult write(const std::string& statement);
+  // The same. Returns the rows matched.
+  int64_t execute(const std::string& statement) { return write(statement).matched; }
   // Never sees an uncommitted write, whatever the isolation setting. Only outside a transaction.
   SqlResult query_committed(const std::string& statement);
   // One statement that is no part of the purchase's own writes, on the given connection.
@@ -58,6 +62,13 @@ class Buyer {
   RedisReply eval(const RedisScript& script, const RedisCommand& keys, const RedisCommand& arguments, Phase phase,
                   bool shared = true);
 
+  // `text` stands for the command where steps are shown.
+  RedisReply send_redis(const RedisCommand& command, std::string_view text, Phase phase, bool shared);
+
+  // For an unlock or a refund, which cannot change the request's answer. False if it failed. A lost connection is part
+  // of the race. Any other error, such as a missing right, ends the command: the strategy would be blamed for it.
+  bool try_to_clean_up(const std::function<void()>& action) noexcept;
+
   // Spends `work`, and the request's `stall`, unless this attempt already has.
   void work();
   // The backoff, with its jitter.
@@ -68,7 +79,6 @@ class Buyer {
 
  private:
   SqlResult run(const std::string& statement, Phase phase);
-  RedisReply send_redis(const RedisCommand& command, std::string_view text, Phase phase, bool shared);
   void mark_commit(bool sent) const;
   void offer_to_fault();
   void end_transaction();

@@ -42,7 +42,7 @@ Footprint Footprint::of(std::string_view statement) {
   } else if (clause == "share" || word(place("lock") + 2) == "share") {
     footprint.mode = Mode::shared;
   }
-  footprint.named_lock = place("get_lock") < words.size();
+  footprint.named_lock = place("get_lock") < words.size() || place("release_all_locks") < words.size();
   return footprint;
 }
 
@@ -60,6 +60,8 @@ DeadlockCause deadlock_cause(std::span<const std::string> finished, std::string_
   bool shares_row = false;
   bool shares_through_key = false;
   bool holds_another_row = false;
+  bool holds_later_row = false;
+  bool holds_exclusively = false;
   for (const std::string& statement : finished) {
     const Footprint held = footprint_of(statement);
     if (held.inserts()) {
@@ -67,11 +69,19 @@ DeadlockCause deadlock_cause(std::span<const std::string> finished, std::string_
     } else if (held.table == wanted.table && held.mode != Footprint::Mode::none) {
       shares_row |= held.row == wanted.row && held.mode == Footprint::Mode::shared;
       holds_another_row |= held.row != wanted.row;
+      holds_later_row |= std::pair(held.row.size(), held.row) > std::pair(wanted.row.size(), wanted.row);
+      holds_exclusively |= held.mode == Footprint::Mode::exclusive;
     }
   }
   if (shares_row && wanted.mode == Footprint::Mode::exclusive) return DeadlockCause::shared_upgrade;
-  if (holds_another_row) return DeadlockCause::lock_order;
-  return shares_through_key ? DeadlockCause::foreign_key : DeadlockCause::other;
+  // Shared locks do not wait for each other, so this one stood behind another buyer's upgrade.
+  const bool only_shares = holds_another_row && !holds_exclusively && wanted.mode == Footprint::Mode::shared;
+  if (only_shares) return DeadlockCause::shared_upgrade;
+  if (holds_later_row) return DeadlockCause::lock_order;
+  if (shares_through_key) return DeadlockCause::foreign_key;
+  // The victim locked its rows in rising order. Its rival can have done otherwise only if items are not sorted.
+  const bool all_are_sorted = shop.settings.items > 1 && shop.settings.item_order == ItemOrder::sorted;
+  return holds_another_row && !all_are_sorted ? DeadlockCause::lock_order : DeadlockCause::other;
 }
 
 }  // namespace stockbench

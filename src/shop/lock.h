@@ -19,11 +19,11 @@ class Lock {
     }
   }
 
-  // A failed unlock cannot undo a sale, so it is no error.
+  // A failed unlock cannot undo a sale, so it does not change the answer.
   void release() noexcept {
     while (held_ > 0) {
       --held_;
-      if (!succeeds([&] { unlock(held_); })) buyer_.record().set(Flag::lock_lost);
+      if (!buyer_.try_to_clean_up([&] { unlock(held_); })) buyer_.record().set(Flag::lock_lost);
     }
   }
 

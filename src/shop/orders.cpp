@@ -16,8 +16,8 @@ Claims::Claims(Buyer& buyer, std::span<const uint32_t> users) : limit_(buyer.set
 
 std::optional<int64_t> Claims::take(uint32_t user) {
   if (limit_ == 0) return 1;
+  if (is_at_limit(user)) return std::nullopt;
   std::vector<int64_t>& held = held_[user];
-  if (std::ssize(held) >= limit_) return std::nullopt;
   std::ranges::sort(held);
   int64_t free = 1;
   for (const int64_t claim : held) free += claim == free ? 1 : 0;

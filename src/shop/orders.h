@@ -12,6 +12,7 @@ class Claims {
   // Reads nothing when there is no limit.
   Claims(Buyer& buyer, std::span<const uint32_t> users);
 
+  bool is_at_limit(uint32_t user) { return limit_ > 0 && std::ssize(held_[user]) >= limit_; }
   // The user's lowest free number, which is then theirs; nothing if they are at the limit.
   std::optional<int64_t> take(uint32_t user);
 

@@ -1,5 +1,7 @@
 #include "shop/redis_lock.h"
 
+#include <algorithm>
+
 namespace stockbench {
 namespace {
 
@@ -37,7 +39,7 @@ milliseconds lease_of(const Settings& settings) {
 
 Watchdog::Watchdog(const Instance& instance) {
   if (instance.shop().settings.lease != kWatchdogLease) return;
-  thread_ = std::thread([this, &shop = instance.shop()] { renew_until_closed(shop); });
+  thread_ = std::thread([this, &instance] { renew_until_closed(instance); });
 }
 
 Watchdog::~Watchdog() {
@@ -55,27 +57,51 @@ void Watchdog::forget(const std::string& key, const std::string& owner) {
   if (const auto found = owners_.find(key); found != owners_.end() && found->second == owner) owners_.erase(found);
 }
 
-void Watchdog::renew_until_closed(const Shop& shop) {
+void Watchdog::renew_until_closed(const Instance& instance) {
+  const Shop& shop = instance.shop();
   const milliseconds lease = lease_of(shop.settings);
   std::optional<RedisConnection> connection;
   while (!closing_.wait(Clock::now() + lease / 3)) {
     std::unique_lock lock(mutex_);
     const std::map<std::string, std::string> held = owners_;
     lock.unlock();
-    succeeds([&] {
+    try {
       if (!connection || connection->broken()) connection.emplace(shop.redis);
       for (const auto& [key, owner] : held) {
         connection->run({"EVAL", std::string(kRenew), "1", key, owner, std::to_string(lease.count())});
       }
-    });
+    } catch (const StoreError& error) {
+      // A lost connection is opened again next time. A refusal would look like a watchdog that does not work.
+      if (error.kind() != StoreError::Kind::connection) instance.history().control().fail(error);
+    }
   }
 }
 
 std::string RedisLock::owner() const { return fmt::format("request-{}", buyer().request().id); }
 
+void RedisLock::announce_wait(size_t item, ProductId wanted) const {
+  for (size_t held = 0; held < item; ++held) buyer().instance().history().lock_wait(product(held)) = wanted;
+}
+
+// Redis does not detect deadlocks. Each waiter announces what it waits for, so the last to join a cycle sees it.
+bool RedisLock::closes_cycle(size_t item) const {
+  const auto held = buyer().request().products().first(item);
+  ProductId awaited = product(item);
+  for (int64_t hops = 0; !held.empty() && awaited != 0 && hops < buyer().settings().threads; ++hops) {
+    awaited = buyer().instance().history().lock_wait(awaited);
+    if (std::ranges::count(held, awaited) > 0) return true;
+  }
+  return false;
+}
+
 bool RedisLock::lock(size_t item) {
   const Settings& settings = buyer().settings();
-  if (!take(item, lease_of(settings), buyer().seam().now() + settings.lock_wait)) return false;
+  announce_wait(item, product(item));
+  if (closes_cycle(item)) buyer().record().set(Flag::closed_lock_cycle);
+  const bool taken = take(item, lease_of(settings), buyer().seam().now() + settings.lock_wait);
+  announce_wait(item, 0);
+  if (!taken) return false;
+  buyer().instance().history().lock_wait(product(item)) = 0;  // a killed holder may have left its wait here
   taken_[item] = Clock::now();
   if (settings.lease == kWatchdogLease) watchdog_.watch(key(item), owner());
   return true;

@@ -19,7 +19,7 @@ class Watchdog {
   void forget(const std::string& key, const std::string& owner);
 
  private:
-  void renew_until_closed(const Shop& shop);
+  void renew_until_closed(const Instance& instance);
 
   std::mutex mutex_;
   std::map<std::string, std::string> owners_;
@@ -44,6 +44,9 @@ class RedisLock : public Lock {
  private:
   bool lock(size_t item) final;
   void unlock(size_t item) final;
+  // For each lock that is held before this item.
+  void announce_wait(size_t item, ProductId wanted) const;
+  bool closes_cycle(size_t item) const;
 
   Watchdog& watchdog_;
   std::array<Time, kMaxItems> taken_{};

@@ -11,6 +11,8 @@
 
 namespace stockbench {
 
+class SqlGuard;
+
 // Where one run's things are. It does not change while buyers use it.
 struct Shop {
   Settings settings;
@@ -20,9 +22,9 @@ struct Shop {
   std::string name_prefix;
   std::string stock;  // the two tables that every strategy has
   std::string orders;
-  std::vector<std::string> tables;
   std::multimap<std::string, std::string> foreign_keys;  // child table to parent
   std::shared_ptr<const Service> service;
+  std::shared_ptr<const SqlGuard> sql_guard;  // for a script
 
   std::string table(std::string_view name) const { return table_prefix + std::string(name); }
   // A step as people should see it, without the random part of its names.

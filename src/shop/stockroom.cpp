@@ -31,9 +31,9 @@ void require_few_rows(std::string_view what, int64_t rows) {
 Shop make_shop(const Settings& settings, std::shared_ptr<const Service> service, Servers& servers) {
   Shop shop;
   shop.settings = settings;
-  shop.mysql = servers.mysql().address();
+  shop.mysql = servers.workspace().address();
   if (servers.has_redis()) shop.redis = servers.redis().address();
-  shop.table_prefix = servers.mysql().table_prefix();
+  shop.table_prefix = servers.workspace().table_prefix();
   shop.name_prefix = servers.name() + ":";
   shop.stock = shop.table("stock");
   shop.orders = shop.table("orders");
@@ -45,12 +45,12 @@ std::unique_ptr<Stockroom> Stockroom::open(const StrategyInfo& strategy, Shop& s
   servers.empty_workspaces();
   auto stockroom = strategy.stockroom ? strategy.stockroom(shop, servers) : make_stockroom<Stockroom>(shop, servers);
   stockroom->set_up(strategy);
-  shop.tables = servers.mysql().tables();
-  shop.foreign_keys = servers.mysql().foreign_keys();
+  shop.foreign_keys = servers.workspace().foreign_keys();
   // Without this, a set-up and a reading that disagree would be blamed on the race.
   const std::vector<int64_t> opening = stockroom->remaining();
   for (size_t product = 0; product < opening.size(); ++product) {
     if (opening[product] == shop.settings.stock) continue;
+    if (const std::string cause = servers.interference(); !cause.empty()) throw EnvironmentError("{}", cause);
     throw InputError(
         "{}: before any sale, product {} has {} remaining, but stock is {}; its set-up must put the "
         "opening stock in place",
@@ -61,10 +61,10 @@ std::unique_ptr<Stockroom> Stockroom::open(const StrategyInfo& strategy, Shop& s
 
 void Stockroom::set_up(const StrategyInfo& strategy) {
   const std::string extra = strategy.stock_columns.empty() ? "" : ", " + strategy.stock_columns;
-  servers_.mysql().create_table("stock", "id INT PRIMARY KEY, remain BIGINT NOT NULL" + extra);
+  servers_.workspace().create_table("stock", "id INT PRIMARY KEY, remain BIGINT NOT NULL" + extra);
   fill(shop_.stock + " (id, remain)", settings().products,
        [&](int64_t row) { return fmt::format("({},{})", row + 1, settings().stock); });
-  if (settings().orders) servers_.mysql().create_table("orders", orders_definition(shop_));
+  if (settings().orders) servers_.workspace().create_table("orders", orders_definition(shop_));
   add_stock();
 }
 

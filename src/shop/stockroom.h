@@ -35,7 +35,7 @@ class Stockroom {
   const Shop& shop() const { return shop_; }
   const Settings& settings() const { return shop_.settings; }
   Servers& servers() const { return servers_; }
-  MysqlConnection& admin() const { return servers_.mysql().admin(); }
+  MysqlConnection& admin() const { return servers_.mysql().connection(); }
 
  private:
   std::vector<bool> which_orders_exist(int64_t requests, int64_t& rows);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/errors.h"
+#include "base/suggestion.h"
 #include "base/text.h"
 
 namespace stockbench {
@@ -37,7 +38,14 @@ StrategyRef built_in_strategy(std::string_view name) {
   std::vector<std::string> names;
   for (const StrategyRef& strategy : registry()) {
     if (strategy->name == canonical_name(name)) return strategy;
+    if (std::ranges::count(strategy->known_as, canonical_name(name)) > 0) {
+      throw InputError("unknown strategy '{}'; did you mean '{}'?", one_line(name), strategy->name);
+    }
     names.push_back(strategy->name);
+  }
+  if (name.find_first_of("./") != std::string_view::npos) {
+    throw InputError("'{}' is not a strategy; your own SQL goes in a Lua script, whose name ends in .lua",
+                     shortened(one_line(name), 60));
   }
   throw InputError("{}", unknown_name("strategy", name, names));
 }

@@ -21,6 +21,8 @@ class Strategy {
   virtual ~Strategy() = default;
   // On each buyer's thread, before the race starts.
   virtual void equip(Buyer& /*buyer*/) {}
+  // On that thread, before its Buyer is destroyed.
+  virtual void unequip(Buyer& /*buyer*/) {}
   // One attempt at the buyer's request. `sold` and `cancelled` promise a commit; any other answer, or a thrown
   // StoreError, promises that nothing changed. The runner owns the clock and the retries.
   virtual Outcome attempt(Buyer& buyer) = 0;
@@ -30,12 +32,14 @@ struct StrategyInfo {
   std::string name;
   std::string summary;
   std::string guarantee;
+  std::vector<std::string> known_as = {};  // other names that a user may try, for a suggestion
   std::vector<std::string> protocol = {};  // one sale, as it is sent; a test holds it to that
   SettingUse settings = {};
   std::function<std::unique_ptr<Strategy>(Instance&)> create = {};
 
   bool needs_redis = false;
-  bool needs_service = false;  // it has no pool and no tables, and is no part of `all`
+  bool needs_whole_schema = false;  // its SQL names tables without the run's prefix
+  bool needs_service = false;       // it has no pool and no tables, and is no part of `all`
   size_t stack_bytes = size_t{256} << 10;
   std::string stock_columns = {};  // added to the stock table
   // For one that keeps the stock its own way.

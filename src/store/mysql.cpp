@@ -7,7 +7,10 @@
 #include <cppconn/resultset_metadata.h>
 #include <cppconn/statement.h>
 
+#include "base/certificates.h"
 #include "base/text.h"
+#include "store/mysql_errors.h"
+#include "store/sql_text.h"
 
 namespace stockbench {
 namespace {
@@ -19,79 +22,60 @@ sql::Driver& mysql_driver() {
   return *kDriver;
 }
 
+// A server's global settings, or its init_connect, must not change what a statement reads or whether it commits.
+constexpr const char* kPinSessionVariables =
+    "SET autocommit = 1, completion_type = NO_CHAIN, sql_select_limit = 18446744073709551615, sql_big_selects = 1, "
+    "sql_safe_updates = 0, sql_auto_is_null = 0, foreign_key_checks = 1, unique_checks = 1, "
+    "default_storage_engine = InnoDB, wait_timeout = 28800";
+
 StoreError::Kind classify(const sql::SQLException& error) {
-  using Kind = StoreError::Kind;
-  const int code = error.getErrorCode();
-  switch (code) {
-    case 1213:
-    case 3058:  // among named locks, on MySQL
-      return Kind::deadlock;
-    case 1205:
-    case 3572:  // NOWAIT, on MySQL
-      return Kind::lock_timeout;
-    case 1020:  // MariaDB's snapshot isolation
-      return Kind::conflict;
-    case 1062:
-      return Kind::duplicate;
-    case 1264:  // out of range, as below zero in an unsigned column
-    case 1690:
-    case 1451:  // foreign key
-    case 1452:
-    case 1644:  // SIGNAL
-    case 3819:  // CHECK, on MySQL
-    case 4025:  // and on MariaDB
-      return Kind::rejected;
-    case 1044:
-    case 1045:
-    case 1095:
-    case 1142:
-    case 1143:
-    case 1227:
-    case 1698:
-      return Kind::denied;
-    case 1053:  // shutting down
-    case 1317:  // killed
-    case 1927:
-    case 4031:  // idle for too long
-      return Kind::connection;
-    case 1364:  // a column left out of an INSERT
-    case 1366:
-      return Kind::statement;
-    default:
-      break;
+  return mysql_error_kind(error.getErrorCode(), error.getSQLStateCStr());
+}
+
+void set_text(sql::ConnectOptionsMap& options, const char* name, const std::string& value) {
+  if (!value.empty()) options[name] = sql::SQLString(value);
+}
+
+// Connector/C++ on Oracle's client library obeys OPT_SSL_MODE. On MariaDB's library it ignores that, and obeys the
+// other options.
+void add_tls_options(const Address& address, sql::ConnectOptionsMap& options) {
+  constexpr std::array kModes = {sql::SSL_MODE_DISABLED, sql::SSL_MODE_PREFERRED, sql::SSL_MODE_REQUIRED,
+                                 sql::SSL_MODE_VERIFY_CA, sql::SSL_MODE_VERIFY_IDENTITY};
+  options["OPT_SSL_MODE"] = static_cast<int>(kModes[static_cast<size_t>(address.tls)]);
+  if (address.tls == TlsMode::disabled) {
+    options["OPT_GET_SERVER_PUBLIC_KEY"] = true;  // caching_sha2_password needs the key; MariaDB's library always asks
+    return;
   }
-  if (code >= 2000 && code < 3000) return Kind::connection;
-  const std::string state = std::string(error.getSQLState()).substr(0, 2);
-  return state == "42" || state == "21" || state == "22" || state == "23" || state == "3D" ? Kind::statement
-                                                                                           : Kind::other;
+  options["sslEnforce"] = true;
+  set_text(options, "sslCert", address.tls_cert);
+  set_text(options, "sslKey", address.tls_key);
+  if (address.tls == TlsMode::verify_identity) options["sslVerify"] = true;
+  if (address.tls < TlsMode::verify_ca || address.tls_ca.empty()) return;
+  const TrustedCertificates trusted = indexed_certificates(address.tls_ca);
+  set_text(options, "sslCA", trusted.file);
+  set_text(options, "sslCAPath", trusted.folder);
 }
 
 sql::ConnectOptionsMap connect_options(const Address& address, std::optional<Nanos> patience) {
   sql::ConnectOptionsMap options;
-  const auto set_text = [&](const char* name, const std::string& value) {
-    if (!value.empty()) options[name] = sql::SQLString(value);
-  };
   const bool ipv6 = address.host.find(':') != std::string::npos;
-  set_text("hostName", !address.socket.empty() ? "unix://" + address.socket
-                       : ipv6                  ? fmt::format("tcp://[{}]:{}", address.host, address.port)
-                                               : "tcp://" + address.where());
-  set_text("userName", address.user);
-  set_text("password", address.password);
-  set_text("schema", address.database);
-  set_text("OPT_CHARSET_NAME", "utf8mb4");
+  set_text(options, "hostName",
+           !address.socket.empty() ? "unix://" + address.socket
+           : ipv6                  ? fmt::format("tcp://[{}]:{}", address.host, address.port)
+                                   : "tcp://" + address.where());
+  set_text(options, "userName", address.user);
+  set_text(options, "password", address.password);
+  set_text(options, "schema", address.database);
+  set_text(options, "OPT_CHARSET_NAME", "utf8mb4");
   options["CLIENT_FOUND_ROWS"] = true;  // a lost update often writes the value that is already there
   options["OPT_CONNECT_TIMEOUT"] = kConnectSeconds;
   if (patience) {
     const auto seconds = static_cast<int>(std::chrono::ceil<std::chrono::seconds>(*patience).count());
+    options["OPT_CONNECT_TIMEOUT"] = std::min(seconds, kConnectSeconds);
     options["OPT_READ_TIMEOUT"] = seconds;
     options["OPT_WRITE_TIMEOUT"] = seconds;
   }
-  if (address.tls == TlsMode::disabled) return options;
-  options["sslEnforce"] = true;
-  set_text("sslCert", address.tls_cert);
-  set_text("sslKey", address.tls_key);
-  if (address.tls >= TlsMode::verify_ca) set_text("sslCA", address.tls_ca);
-  if (address.tls == TlsMode::verify_identity) options["sslVerify"] = true;
+  add_tls_options(address, options);
   return options;
 }
 
@@ -141,14 +125,24 @@ MysqlConnection::MysqlConnection(const Address& address, std::optional<Nanos> pa
     driver_->connection.reset(mysql_driver().connect(options));
     driver_->statement.reset(driver_->connection->createStatement());
   } catch (const sql::SQLException& error) {
-    const char* advice = error.getErrorCode() == 1040 ? "; raise the server's max_connections, or lower --pool" : "";
-    throw StoreError(classify(error), fmt::format("cannot connect to MySQL at {}: {}{}", where_, error.what(), advice));
+    const std::string message = fmt::format("cannot connect to MySQL at {}: {}{}", where_, error.what(),
+                                            mysql_error_advice(error.getErrorCode()));
+    if (classify(error) == StoreError::Kind::connection) throw lost(message);
+    constexpr int kUnknownDatabase = 1049;
+    const bool denied = classify(error) == StoreError::Kind::denied || error.getErrorCode() == kUnknownDatabase;
+    throw StoreError(denied ? StoreError::Kind::denied : StoreError::Kind::other, message);
   }
+  pin_session_variables();
   // The driver stays in plaintext, and says nothing, where the server has no TLS.
-  if (address.tls >= TlsMode::required && run("SHOW SESSION STATUS LIKE 'Ssl_cipher'").text(0, 1).empty()) {
+  if (address.tls >= TlsMode::required && !is_encrypted()) {
     throw StoreError(StoreError::Kind::other, fmt::format("MySQL at {} gave a connection without TLS", where_));
   }
   id_ = run("SELECT CONNECTION_ID()").number();
+  if (address.owner_mark.empty()) return;
+  session_mark_ = sql_literal(session_mark_prefix(address.owner_mark) + std::to_string(id_));
+  const std::string owner_is_absent = fmt::format("IS_FREE_LOCK({})", sql_literal(address.owner_mark));
+  const SqlResult marks = run(fmt::format("SELECT {}, GET_LOCK({}, 0)", owner_is_absent, session_mark_));
+  if (marks.number() != 0 && !address.is_private) throw several_servers_error("MySQL", where_);
 }
 
 MysqlConnection::~MysqlConnection() = default;
@@ -168,11 +162,11 @@ SqlResult MysqlConnection::send(const std::string& statement, bool described) {
   } catch (const sql::SQLException& error) {
     const StoreError::Kind kind = classify(error);
     if (kind != StoreError::Kind::connection) {
-      const char* hint = error.getErrorCode() == 1114 ? "; the server's disk may be full" : "";
-      throw StoreError(kind, fmt::format("MySQL error {}: {}{}", error.getErrorCode(), error.what(), hint));
+      const int code = error.getErrorCode();
+      throw StoreError(kind, fmt::format("MySQL error {}: {}{}", code, error.what(), mysql_error_advice(code)));
     }
     broken_ = true;
-    throw StoreError(kind, fmt::format("MySQL at {} went away or stopped answering: {}", where_, error.what()));
+    throw lost(fmt::format("MySQL at {} went away or stopped answering: {}", where_, error.what()));
   }
 }
 
@@ -185,20 +179,17 @@ std::optional<SqlResult> MysqlConnection::run_if_allowed(const std::string& stat
   }
 }
 
-Address with_tls_settled(Address address) {
-  if (address.tls == TlsMode::disabled || address.tls == TlsMode::verify_identity) return address;
-  // Only full verification makes the driver stop before the login. Its other complaints are not this mode's.
-  Address strict = address;
-  strict.tls = TlsMode::verify_identity;
-  try {
-    const MysqlConnection trial(strict);
-  } catch (const StoreError& error) {
-    if (std::string_view(error.what()).find("does not support") == std::string_view::npos) return address;
-    if (address.tls != TlsMode::preferred) throw;
-    address.tls = TlsMode::disabled;
-  }
-  return address;
+void MysqlConnection::pin_session_variables() { run(kPinSessionVariables); }
+
+bool MysqlConnection::is_encrypted() { return !run("SHOW SESSION STATUS LIKE 'Ssl_cipher'").text(0, 1).empty(); }
+
+int64_t MysqlConnection::release_named_locks() {
+  if (session_mark_.empty()) return run("SELECT RELEASE_ALL_LOCKS()").number();
+  return run(fmt::format("SELECT RELEASE_LOCK({0}), RELEASE_ALL_LOCKS(), GET_LOCK({0}, 0)", session_mark_))
+      .number(0, 1);
 }
+
+std::string session_mark_prefix(const std::string& owner_mark) { return owner_mark + "/"; }
 
 MysqlThread::MysqlThread() { mysql_driver().threadInit(); }
 MysqlThread::~MysqlThread() { mysql_driver().threadEnd(); }

@@ -51,6 +51,14 @@ class MysqlConnection {
   std::span<const std::string> remembered() const { return {statements_.data(), remembered_}; }
   void forget() { remembered_ = 0; }
 
+  // Sets every session variable that a verdict depends on. A new connection has done this.
+  void pin_session_variables();
+  bool is_encrypted();
+  // Releases the session's named locks, apart from its session mark, and returns their count.
+  int64_t release_named_locks();
+  // The error for a loss of this connection.
+  StoreError lost(const std::string& message) const { return {{Server::mysql, opened_}, message}; }
+
   int64_t id() const { return id_; }
   bool broken() const { return broken_; }
   void discard() { broken_ = true; }
@@ -61,15 +69,17 @@ class MysqlConnection {
   struct Driver;
   std::unique_ptr<Driver> driver_;
   std::string where_;
+  Time opened_ = Clock::now();
+  std::string session_mark_;  // as an SQL literal
   std::vector<std::string> statements_;
   size_t remembered_ = 0;
   int64_t id_ = 0;
   bool broken_ = false;
 };
 
-// Finds out, before any login is sent, whether the server offers TLS. If not, a mode that demands it throws, and
-// PREFERRED becomes DISABLED: the driver would otherwise believe the line secure and send the password as it is.
-Address with_tls_settled(Address address);
+// Each connection with an `owner_mark` holds a named lock, its session mark, which proves that the session is this
+// command's own. The lock's name is this prefix and the connection's id.
+std::string session_mark_prefix(const std::string& owner_mark);
 
 // The client library's per-thread state, for the life of a thread that uses connections.
 struct MysqlThread {

@@ -8,6 +8,10 @@
 #include <openssl/ssl.h>
 #endif
 
+#include <algorithm>
+
+#include "base/certificates.h"
+
 namespace stockbench {
 namespace {
 
@@ -28,13 +32,33 @@ RedisReply converted(const redisReply& raw) {
   return reply;
 }
 
+// Redis has no error numbers. Its first word is a class, but ERR also covers the server's limits and, from inside
+// EVAL, its access rules.
+StoreError::Kind redis_error_kind(const std::string& text) {
+  const auto mentions = [&](std::initializer_list<const char*> phrases) {
+    return std::ranges::any_of(phrases, [&](const char* phrase) { return text.find(phrase) != std::string::npos; });
+  };
+  if (text.starts_with("LOADING")) return StoreError::Kind::connection;
+  if (mentions({"NOPERM", "NOAUTH", "WRONGPASS", "ACL failure", "The user executing the script"})) {
+    return StoreError::Kind::denied;
+  }
+  if (mentions({"max number of clients", "OOM command", "READONLY", "MISCONF"})) return StoreError::Kind::other;
+  const bool is_mistake = text.starts_with("ERR") || text.starts_with("WRONGTYPE");
+  return is_mistake ? StoreError::Kind::statement : StoreError::Kind::other;
+}
+
 #ifdef STOCKBENCH_REDIS_TLS
+bool load_trusted_certificates(SSL_CTX& tls, const Address& address) {
+  if (address.tls_ca.empty()) return SSL_CTX_set_default_verify_paths(&tls) == 1;
+  const TrustedCertificates trusted = indexed_certificates(address.tls_ca);
+  return SSL_CTX_load_verify_locations(&tls, trusted.file.empty() ? nullptr : trusted.file.c_str(),
+                                       trusted.folder.empty() ? nullptr : trusted.folder.c_str()) == 1;
+}
+
 // hiredis's own TLS context does not check the host name.
 bool start_tls(redisContext& context, const Address& address) {
   const std::unique_ptr<SSL_CTX, void (*)(SSL_CTX*)> tls(SSL_CTX_new(TLS_client_method()), SSL_CTX_free);
-  const bool trusts = address.tls_ca.empty()
-                          ? SSL_CTX_set_default_verify_paths(tls.get()) == 1
-                          : SSL_CTX_load_verify_locations(tls.get(), address.tls_ca.c_str(), nullptr) == 1;
+  const bool trusts = load_trusted_certificates(*tls, address);
   const bool identified = address.tls_cert.empty() ||
                           (SSL_CTX_use_certificate_chain_file(tls.get(), address.tls_cert.c_str()) == 1 &&
                            SSL_CTX_use_PrivateKey_file(tls.get(), address.tls_key.c_str(), SSL_FILETYPE_PEM) == 1);
@@ -71,20 +95,41 @@ RedisConnection::RedisConnection(const Address& address)
   if (!context_) throw std::bad_alloc();
   if (context_->err != 0 || redisSetTimeout(context_.get(), kRedisPatience) != REDIS_OK ||
       (address.tls != TlsMode::disabled && !start_tls(*context_, address))) {
-    throw StoreError(StoreError::Kind::connection,
+    throw StoreError({Server::redis, opened_},
                      fmt::format("cannot connect to Redis at {}: {}", where_, context_->errstr));
   }
+  try {
+    log_in(address);
+  } catch (const StoreError& error) {
+    // These commands are not the user's, so an error in them is no mistake of a script.
+    if (error.kind() == StoreError::Kind::statement) throw StoreError(StoreError::Kind::other, error.what());
+    throw;
+  }
+}
+
+void RedisConnection::log_in(const Address& address) {
   if (!address.user.empty()) {
     run({"AUTH", address.user, address.password});
   } else if (!address.password.empty()) {
     run({"AUTH", address.password});
   }
   if (!address.database.empty()) run({"SELECT", address.database});
+  // A first answer shows that the server has room for this client. Reading it also consumes TLS 1.3's session
+  // tickets, which would make the socket look readable to a subscriber.
+  if (address.owner_mark.empty() || address.is_private) {
+    run({"PING"});
+  } else if (subscribers_of(address.owner_mark) == 0) {
+    throw several_servers_error("Redis", where_);
+  }
+}
+
+int64_t RedisConnection::subscribers_of(const std::string& channel) {
+  return run({"PUBSUB", "NUMSUB", channel}).elements.at(1).integer;
 }
 
 void RedisConnection::lost() {
   broken_ = true;
-  throw StoreError(StoreError::Kind::connection,
+  throw StoreError({Server::redis, opened_},
                    fmt::format("Redis at {} went away or stopped answering: {}", where_, context_->errstr));
 }
 
@@ -92,13 +137,11 @@ RedisReply RedisConnection::adopt(void* raw) {
   const std::unique_ptr<redisReply, void (*)(void*)> owned(static_cast<redisReply*>(raw), freeReplyObject);
   RedisReply reply = converted(*owned);
   if (owned->type != REDIS_REPLY_ERROR) return reply;
-  const bool loading = reply.text.starts_with("LOADING");
-  const bool mistaken = reply.text.starts_with("ERR") || reply.text.starts_with("WRONGTYPE");
-  broken_ = loading;
-  throw StoreError(loading    ? StoreError::Kind::connection
-                   : mistaken ? StoreError::Kind::statement
-                              : StoreError::Kind::other,
-                   fmt::format("Redis at {} answered: {}", where_, reply.text));
+  const std::string message = fmt::format("Redis at {} answered: {}", where_, reply.text);
+  const StoreError::Kind kind = redis_error_kind(reply.text);
+  if (kind != StoreError::Kind::connection) throw StoreError(kind, message);
+  broken_ = true;
+  throw StoreError({Server::redis, opened_}, message);
 }
 
 void RedisConnection::send(const RedisCommand& command) {

@@ -32,6 +32,7 @@ class RedisConnection {
   explicit RedisConnection(const Address& address);
 
   RedisReply run(const RedisCommand& command);
+  int64_t subscribers_of(const std::string& channel);
 
   // For a subscriber, whose replies come by themselves.
   void send(const RedisCommand& command);
@@ -42,11 +43,13 @@ class RedisConnection {
   bool broken() const { return broken_; }
 
  private:
+  void log_in(const Address& address);
   [[noreturn]] void lost();
   RedisReply adopt(void* raw);
 
   std::unique_ptr<redisContext, void (*)(redisContext*)> context_;
   std::string where_;
+  Time opened_ = Clock::now();
   bool broken_ = false;
 };
 

@@ -26,6 +26,11 @@ size_t quoted_length(std::string_view text) {
 
 size_t ignorable_length(std::string_view text) {
   if (std::isspace(static_cast<unsigned char>(text[0])) != 0) return 1;
+  // The server runs what is inside a version comment, as in /*!80016 ... */, so only its two ends are left out.
+  if (text.starts_with("/*!") || text.starts_with("/*M!")) {
+    return std::min(text.find_first_not_of("0123456789", text.find('!') + 1), text.size());
+  }
+  if (text.starts_with("*/") && !text.starts_with("*/*")) return 2;
   if (text.starts_with("/*")) return length_through(text, "*/", 2);
   const bool dashes = text.starts_with("--") && (text.size() == 2 || static_cast<unsigned char>(text[2]) <= ' ');
   return dashes || text[0] == '#' ? length_through(text, "\n", 1) : 0;
@@ -62,6 +67,12 @@ std::vector<SqlToken> sql_tokens(std::string_view statement) {
   std::vector<SqlToken> tokens;
   while (const auto token = take_token(statement)) tokens.push_back(*token);
   return tokens;
+}
+
+std::string SqlToken::name() const {
+  if (kind != Kind::quoted || text.size() < 2) return lowered(text);
+  const std::string quote(1, text.front());
+  return lowered(replaced(text.substr(1, text.size() - 2), quote + quote, quote));
 }
 
 std::string sql_verb(std::string_view statement) {

@@ -14,6 +14,9 @@ struct SqlToken {
   enum class Kind { word, quoted, symbol };
   Kind kind;
   std::string_view text;
+
+  // In lower case, and without its quotes.
+  std::string name() const;
 };
 
 // Leaves out space and comments. The tokens point into the statement.

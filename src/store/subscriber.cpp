@@ -10,11 +10,12 @@ Subscriber::Membership::Membership(Subscriber& subscriber, Seam& seam, std::stri
   const ActiveStep step(seam, {Step::Kind::local, Phase::lock, "subscribe to the lock's releases", false});
   channel_ = subscriber.join(seam, name_);
   // Redisson's subscribe timeout. It is the server that is awaited, not another buyer, so no scheduler is told.
-  if (channel_->subscribed.wait(Clock::now() + 7500ms)) return;
+  const Time start = Clock::now();
+  if (channel_->subscribed.wait(start + 7500ms)) return;
   subscriber.leave(seam, name_);
   const std::lock_guard lock(subscriber.mutex_);
   if (!subscriber.refusal_.empty()) throw StoreError(StoreError::Kind::denied, subscriber.refusal_);
-  throw StoreError(StoreError::Kind::connection, "Redis did not confirm a subscription");
+  throw StoreError({Server::redis, start}, "Redis did not confirm a subscription");
 }
 
 void Subscriber::Membership::wait_for_message(Nanos patience) {

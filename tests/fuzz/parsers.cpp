@@ -1,5 +1,6 @@
 // Every parser that the project wrote or wraps must take any bytes, and fail only with a plain error.
-#include "lua/table_names.h"
+#include "cli/passwords.h"
+#include "lua/sql_guard.h"
 #include "results/result_file.h"
 #include "results/writers.h"
 #include "scenario/scenario.h"
@@ -20,7 +21,7 @@ void tolerate_refusal(Parse parse) {
   }
 }
 
-void parse_every_way(std::string text) {
+void parse_every_way(const std::string& text) {
   tolerate_refusal([&] {
     if (const auto service = parse_scenario(text, "fuzz.toml").service) const Endpoint endpoint(*service);
   });
@@ -37,10 +38,10 @@ void parse_every_way(std::string text) {
   tolerate_refusal([&] { parse_sweep(settings_table()[text.size() % settings_table().size()], text); });
   tolerate_refusal([&] { Template(text, Template::Place::sql, {"id"}).fill({1}); });
   tolerate_refusal([&] { bind_parameters(text, {"1"}); });
-  tolerate_refusal([&] { with_table_prefix(text, "run_", {"run_stock"}); });
-  table_created_by(text);
+  tolerate_refusal([&] { SqlGuard().check_for_buyer(text); });
+  tolerate_refusal([&] { parse_mysql_url("jdbc:mysql://" + text); });
   Footprint::of(text);
-  password_in(text);
+  without_passwords(text);
 }
 
 }  // namespace

@@ -1,0 +1,98 @@
+#include "store/mysql_tls.h"
+
+#include <netdb.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstring>
+#include <memory>
+
+#include "base/certificates.h"
+#include "store/store_error.h"
+
+namespace stockbench {
+namespace {
+
+constexpr timeval kGreetingTimeout{10, 0};
+
+[[noreturn]] void cannot_connect(const Address& address, std::string_view reason) {
+  throw StoreError(StoreError::Kind::connection,
+                   fmt::format("cannot connect to MySQL at {}: {}", address.where(), reason));
+}
+
+// The payload of the first packet that the server sends. Nothing, with errno set, if there is none.
+std::optional<std::string> first_packet_from(const sockaddr& peer, socklen_t peer_size) {
+  const int descriptor = socket(peer.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  for (const int timeout : {SO_SNDTIMEO, SO_RCVTIMEO}) {
+    setsockopt(descriptor, SOL_SOCKET, timeout, &kGreetingTimeout, sizeof kGreetingTimeout);
+  }
+  const auto receive = [&](void* into, size_t size) {
+    errno = ECONNRESET;  // for an end of file, which sets none
+    return recv(descriptor, into, size, MSG_WAITALL) == static_cast<ssize_t>(size);
+  };
+  std::optional<std::string> payload;
+  std::array<uint8_t, 4> header{};  // three bytes of length, and a sequence number
+  if (connect(descriptor, &peer, peer_size) == 0 && receive(header.data(), header.size())) {
+    payload.emplace(header[0] | header[1] << 8, '\0');
+    if (!receive(payload->data(), payload->size())) payload.reset();
+  }
+  const int reason = errno == EAGAIN || errno == EINPROGRESS ? ETIMEDOUT : errno;
+  close(descriptor);
+  errno = reason;
+  return payload;
+}
+
+std::string read_greeting(const Address& address) {
+  if (!address.socket.empty()) {
+    sockaddr_un peer{AF_UNIX, {}};
+    address.socket.copy(peer.sun_path, sizeof peer.sun_path - 1);
+    if (auto greeting = first_packet_from(reinterpret_cast<sockaddr&>(peer), sizeof peer)) return *greeting;
+    cannot_connect(address, std::strerror(errno));
+  }
+  addrinfo hints{};
+  hints.ai_socktype = SOCK_STREAM;
+  addrinfo* peers = nullptr;
+  const int error = getaddrinfo(address.host.c_str(), std::to_string(address.port).c_str(), &hints, &peers);
+  if (error != 0) cannot_connect(address, gai_strerror(error));
+  const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(peers, freeaddrinfo);
+  for (const addrinfo* peer = peers; peer != nullptr; peer = peer->ai_next) {
+    if (auto greeting = first_packet_from(*peer->ai_addr, peer->ai_addrlen)) return *greeting;
+  }
+  cannot_connect(address, std::strerror(errno));
+}
+
+// Protocol::HandshakeV10 is the byte 10, the version with a zero byte after it, 13 bytes of connection id, salt and
+// filler, and then the capability flags with their low byte first. An error is 0xff, a code of two bytes, and text.
+bool server_offers_tls(const Address& address) {
+  constexpr size_t kErrorText = 3;
+  constexpr size_t kFromVersionEndToSecondFlagByte = 15;
+  constexpr char kClientSslInSecondByte = 0x08;
+  const std::string greeting = read_greeting(address);
+  if (greeting.starts_with('\xff') && greeting.size() > kErrorText)
+    cannot_connect(address, greeting.substr(kErrorText));
+  const size_t flags = std::min(greeting.find('\0'), greeting.size()) + kFromVersionEndToSecondFlagByte;
+  if (!greeting.starts_with('\x0a') || flags >= greeting.size()) cannot_connect(address, "it does not answer as MySQL");
+  return (greeting[flags] & kClientSslInSecondByte) != 0;
+}
+
+}  // namespace
+
+Address with_tls_settled(Address address) {
+  if (address.tls == TlsMode::disabled) return address;
+  if (server_offers_tls(address)) {
+    make_default_certificates_cheap(address.tls >= TlsMode::verify_ca && address.tls_ca.empty());
+    return address;
+  }
+  if (address.tls != TlsMode::preferred) {
+    throw StoreError(StoreError::Kind::other,
+                     fmt::format("MySQL at {} does not support TLS, which the ssl-mode requires; --ssl-mode=DISABLED "
+                                 "connects without encryption",
+                                 address.where()));
+  }
+  address.tls = TlsMode::disabled;
+  return address;
+}
+
+}  // namespace stockbench

@@ -1,0 +1,62 @@
+#include "harness.h"
+
+namespace stockbench {
+namespace {
+
+// The scenarios that would take minutes run with fewer requests, and are otherwise unchanged.
+std::string flags_to_shorten(const std::string& scenario) {
+  if (scenario == "ci") return "--repeat=1 --duration=200ms";
+  if (scenario == "flash-sale") return "--requests=1000 --stock=25";
+  if (scenario == "coupon-10k") return "--requests=2000 --stock=2000";
+  return "";
+}
+
+std::vector<std::string> scenario_names() {
+  std::vector<std::string> names;
+  for (const BuiltInScenario& scenario : built_in_scenarios()) names.emplace_back(scenario.name);
+  return names;
+}
+
+class EachScenario : public InFolder, public testing::WithParamInterface<std::string> {
+ protected:
+  // On private servers, as a user runs it.
+  Json summary(const std::string& flags) const {
+    const Ran ran = shell(fmt::format("stockbench run --scenario={} --format=json {} {}", GetParam(),
+                                      flags_to_shorten(GetParam()), flags));
+    EXPECT_EQ(ran.status, 0) << ran.err << (ran.status == 1 ? dumped(ran.json()["summary"]) : "");
+    return ran.json()["summary"];
+  }
+};
+
+TEST_P(EachScenario, ShowsEachFailureAndEachFix) {
+  // Load finds a race by chance, so a case that is there to fail gets more tries. A fix must hold every time.
+  constexpr int kTries = 8;
+  const Json cells = summary("");
+  std::map<std::string, Json> by_case;
+  for (const Json& cell : cells) {
+    const std::string name = cell["case"];
+    by_case[name] = cell;
+    if (cell["expect"].is_null()) {
+      EXPECT_EQ(cell["verdict"], "correct") << name;
+      continue;
+    }
+    for (int tries = 1; tries < kTries && by_case[name]["verdict"] == "correct"; ++tries) {
+      for (const Json& again : summary("--strategy=" + text_in(cell, "strategy"))) {
+        if (again["case"] == name) by_case[name] = again;
+      }
+    }
+    EXPECT_THAT(text_in(cell, "expect"), HasSubstr(text_in(by_case[name], "verdict"))) << name;
+  }
+
+  // This one's failure is a queue for the lock. Its cause is counted: with a precheck, late buyers open no transaction.
+  for (const std::string name : {"pessimistic-write", "redis-pubsub", "atomic"}) {
+    if (GetParam() != "flash-sale") break;
+    EXPECT_GT(by_case[name]["backlog_ms"], 500) << name << ": 1,000 turns of at least 1 ms, due within 0.5 s";
+    EXPECT_LT(by_case[name + "-precheck"]["sql_statements"], by_case[name]["sql_statements"]) << name;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(BuiltIn, EachScenario, testing::ValuesIn(scenario_names()));
+
+}  // namespace
+}  // namespace stockbench
