@@ -55,9 +55,14 @@ void make_default_certificates_cheap(bool verifies) {
   static const std::string kFolders = environment_variable("SSL_CERT_DIR").value_or(X509_get_default_cert_dir());
   static bool somebody_verifies = false;
   somebody_verifies = somebody_verifies || verifies;
-  const TrustedCertificates trusted = somebody_verifies ? indexed_certificates(kBundle) : TrustedCertificates();
-  setenv("SSL_CERT_FILE", trusted.file.empty() ? "/dev/null" : trusted.file.c_str(), 1);
-  if (!trusted.folder.empty()) setenv("SSL_CERT_DIR", (trusted.folder + ":" + kFolders).c_str(), 1);
+  constexpr const char* kNothing = "/dev/null";
+  TrustedCertificates trusted{kNothing, kNothing};
+  if (somebody_verifies) {
+    trusted = indexed_certificates(kBundle);
+    trusted.folder = trusted.folder.empty() ? kFolders : trusted.folder + ":" + kFolders;
+  }
+  setenv("SSL_CERT_FILE", trusted.file.empty() ? kNothing : trusted.file.c_str(), 1);
+  setenv("SSL_CERT_DIR", trusted.folder.c_str(), 1);
 }
 
 }  // namespace stockbench

@@ -6,8 +6,10 @@
 #include <cppconn/resultset.h>
 #include <cppconn/resultset_metadata.h>
 #include <cppconn/statement.h>
+#include <dlfcn.h>
 
 #include "base/certificates.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "store/mysql_errors.h"
 #include "store/sql_text.h"
@@ -50,7 +52,14 @@ void add_tls_options(const Address& address, sql::ConnectOptionsMap& options) {
   set_text(options, "sslCert", address.tls_cert);
   set_text(options, "sslKey", address.tls_key);
   if (address.tls == TlsMode::verify_identity) options["sslVerify"] = true;
-  if (address.tls < TlsMode::verify_ca || address.tls_ca.empty()) return;
+  if (address.tls < TlsMode::verify_ca) return;
+  if (address.tls_ca.empty()) {
+    // Oracle's library does not use the system's certificates by itself. MariaDB's does, and if it is given none it can
+    // also verify a MariaDB 11.4's own certificate through the password.
+    const bool is_mariadbs_library = dlsym(RTLD_DEFAULT, "mariadb_get_infov") != nullptr;
+    if (!is_mariadbs_library) set_text(options, "sslCAPath", environment_variable("SSL_CERT_DIR").value_or(""));
+    return;
+  }
   const TrustedCertificates trusted = indexed_certificates(address.tls_ca);
   set_text(options, "sslCA", trusted.file);
   set_text(options, "sslCAPath", trusted.folder);
@@ -67,7 +76,8 @@ sql::ConnectOptionsMap connect_options(const Address& address, std::optional<Nan
   set_text(options, "password", address.password);
   set_text(options, "schema", address.database);
   set_text(options, "OPT_CHARSET_NAME", "utf8mb4");
-  options["CLIENT_FOUND_ROWS"] = true;  // a lost update often writes the value that is already there
+  set_text(options, "preInit", kPinSessionVariables);  // before the driver's own first query
+  options["CLIENT_FOUND_ROWS"] = true;                 // a lost update often writes the value that is already there
   options["OPT_CONNECT_TIMEOUT"] = kConnectSeconds;
   if (patience) {
     const auto seconds = static_cast<int>(std::chrono::ceil<std::chrono::seconds>(*patience).count());
@@ -132,7 +142,6 @@ MysqlConnection::MysqlConnection(const Address& address, std::optional<Nanos> pa
     const bool denied = classify(error) == StoreError::Kind::denied || error.getErrorCode() == kUnknownDatabase;
     throw StoreError(denied ? StoreError::Kind::denied : StoreError::Kind::other, message);
   }
-  pin_session_variables();
   // The driver stays in plaintext, and says nothing, where the server has no TLS.
   if (address.tls >= TlsMode::required && !is_encrypted()) {
     throw StoreError(StoreError::Kind::other, fmt::format("MySQL at {} gave a connection without TLS", where_));

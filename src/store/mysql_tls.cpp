@@ -1,6 +1,7 @@
 #include "store/mysql_tls.h"
 
 #include <netdb.h>
+#include <openssl/ssl.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -77,11 +78,24 @@ bool server_offers_tls(const Address& address) {
   return (greeting[flags] & kClientSslInSecondByte) != 0;
 }
 
+// MySQL 8.4 does not take X25519, which a client offers first, and asks for P-384 instead. Before OpenSSL 3.2, that is
+// two thirds of a connection's CPU time. P-256 is as strong as X25519, and MySQL takes it if it is offered first.
+// The client libraries have no option for this, so OpenSSL calls back for each new session of the process.
+void offer_fast_key_exchange_first() {
+  constexpr unsigned long kFirstWithFastP384 = 0x30200000;
+  if (OpenSSL_version_num() >= kFirstWithFastP384) return;
+  const auto on_new_session = [](void* session, void*, CRYPTO_EX_DATA*, int, long, void*) {
+    SSL_set1_groups_list(static_cast<SSL*>(session), const_cast<char*>("P-256:X25519:P-384:P-521:X448"));
+  };
+  [[maybe_unused]] static const int kRegistered = SSL_get_ex_new_index(0, nullptr, on_new_session, nullptr, nullptr);
+}
+
 }  // namespace
 
 Address with_tls_settled(Address address) {
   if (address.tls == TlsMode::disabled) return address;
   if (server_offers_tls(address)) {
+    offer_fast_key_exchange_first();
     make_default_certificates_cheap(address.tls >= TlsMode::verify_ca && address.tls_ca.empty());
     return address;
   }
