@@ -111,7 +111,7 @@ TEST(Compare, HoldsTheFalseAlarmRateOverManyCells) {
     const Result base = result_of(speeds, 6);
     Result now = base;
     for (int repeat = overlapping_repeats; repeat < 6; ++repeat)
-      now.runs[static_cast<size_t>(repeat * cells)]["sales_per_second"] = 50;
+      now.runs[static_cast<size_t>(repeat) * speeds.size()]["sales_per_second"] = 50;
     return compare(base, now, 5).cells[0].status;
   };
   EXPECT_EQ(status_among(20, 0), ExitStatus::finding);

@@ -11,8 +11,8 @@ class SharedServer : public InFolder {
          {"CREATE DATABASE team", "CREATE DATABASE scratch", "CREATE USER buyer@localhost IDENTIFIED BY 'p@ss/w%rd'",
           "GRANT ALL ON team.* TO buyer@localhost", "GRANT ALL ON scratch.* TO buyer@localhost",
           "CREATE TABLE team.stock (id INT PRIMARY KEY, remain INT)", "INSERT INTO team.stock VALUES (1, 77)",
-          "CREATE TABLE team.orders (id INT, user_id INT, product_id INT, quantity INT, "
-          "CONSTRAINT fk_stock FOREIGN KEY (product_id) REFERENCES team.stock (id))",
+          "CREATE TABLE team.orders (id INT, user_id INT, product_id INT, quantity INT)",
+          "ALTER TABLE team.orders ADD CONSTRAINT fk_stock FOREIGN KEY (product_id) REFERENCES team.stock (id)",
           "INSERT INTO team.orders VALUES (1, 5, 1, 9)", "CREATE TABLE team.customers SELECT 1 AS id",
           "CREATE VIEW team.in_stock AS SELECT id FROM team.stock",
           "CREATE TABLE team.stockbench_0123456789ab_owner (name TEXT)",
