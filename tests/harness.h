@@ -56,7 +56,7 @@ inline constexpr const char* kStuckRun = R"sh(
   cat >stuck.lua <<'LUA'
 function purchase() redis("SET", key("k"), 1) begin() execute("UPDATE stock SET remain = 0") print("racing") sleep(60000) end
 LUA
-  stockbench run --strategy=stuck.lua --threads=2 2>log.txt & run=$!
+  rm -f log.txt; stockbench run --strategy=stuck.lua --threads=2 2>log.txt & run=$!
   eventually 'grep -q racing log.txt'
   children=$(cat /proc/$run/task/$run/children)
   all_gone() { for child in $children; do ! grep -qa . /proc/$child/cmdline || return 1; done 2>/dev/null; }

@@ -26,6 +26,7 @@ TEST_F(Lua, AMistakeNamesItsFileAndLine) {
       {"function purchase() local s = ('x'):rep(1 << 30) end", "limit of 32 MiB"},
       {"function purchase() end function remaining() return 0 end", "before any sale"},
       {"defaults = { ordres = 'off' } function purchase() end", "did you mean 'orders'"},
+      {"function purchase() query('SELECT * FROM customers') end", "creates what it needs in setup()"},
       {"function buy() end", "must define"},
       {"function purchase(r) query('SELECT ?', r.product_id) end", "mine.lua:1: bad argument #2"},
       {"function purchase() query('UPDATE stock SET remain = 0') end", "use execute()"},

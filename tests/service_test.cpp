@@ -253,6 +253,35 @@ TEST_F(Service, BuyersConnectBeforeTheStartAndSendNothingForIt) {
   EXPECT_EQ(service.connections(), kBuyersAndReachabilityCheck);
 }
 
+// The added round trip keeps the connection idle for longer than the server allows.
+TEST_F(Service, AnHttpsConnectionThatTheServerHasClosedIsNotUsed) {
+  ASSERT_EQ(shell("openssl req -newkey rsa:2048 -nodes -x509 -days 2 -keyout key.pem -out cert.pem -subj /CN=localhost")
+                .status,
+            0);
+  const std::string key = read("key.pem");
+  const std::string certificate = read("cert.pem");
+  const auto sold_out = [](void*, MHD_Connection* client, const char*, const char*, const char*, const char*,
+                           size_t* body_bytes, void** started) {
+    if (std::exchange(*started, client) == nullptr || std::exchange(*body_bytes, 0) > 0) return MHD_YES;
+    MHD_Response* response = MHD_create_response_from_buffer(0, nullptr, MHD_RESPMEM_PERSISTENT);
+    const MHD_Result result = MHD_queue_response(client, 409, response);
+    MHD_destroy_response(response);
+    return result;
+  };
+  sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
+  MHD_Daemon* daemon =
+      MHD_start_daemon(MHD_USE_TLS | MHD_USE_POLL_INTERNAL_THREAD, 0, nullptr, nullptr, sold_out, nullptr,
+                       MHD_OPTION_SOCK_ADDR, &address, MHD_OPTION_HTTPS_MEM_KEY, key.c_str(), MHD_OPTION_HTTPS_MEM_CERT,
+                       certificate.c_str(), MHD_OPTION_CONNECTION_TIMEOUT, 1U, MHD_OPTION_END);
+  const std::string url =
+      fmt::format("https://localhost:{}", MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_BIND_PORT)->port);
+  const Ran ran = ask(url, "--yes --stock=0 --requests=1 --rtt=2500ms", "ca_file = 'cert.pem'");
+  const Ran untrusted = ask(url);
+  MHD_stop_daemon(daemon);
+  EXPECT_EQ(ran.first_run()["sold_out"], 1) << ran.out;
+  EXPECT_THAT(untrusted.err, HasSubstr("cannot reach the service"));
+}
+
 TEST_F(Service, TheTableShowsTheServersCountOfDeadlocks) {
   const BadService service;
   EXPECT_THAT(ask(service.url(), "--yes --format=markdown").out, Not(HasSubstr("| - |")));

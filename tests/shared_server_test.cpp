@@ -128,6 +128,12 @@ TEST_F(SharedServer, AScriptCannotNameAnotherDatabaseOrAnotherKey) {
       {"redis('EVAL', \"redis.call('flushall')\", 0)", "own keys"},
       {"redis('SET', key('a'), 1) redis('MOVE', key('a'), 3)", "own keys"},
       {"redis('FLUSHALL', 'SYNC')", "own keys"},
+      {"redis('SORT', key('a'), 'GET', 'user:*')", "own keys"},
+      {"redis('EVAL', \"redis.call('publish', 'news', 1)\", 0)", "'news' is not one"},
+      {"redis('SETT', key('a'), 1)", "SETT is misspelt"},
+      {"query('SELECT 1 FROM stock team JOIN orders ON team.id = 1, team.stock')", "outside this run's own schema"},
+      {"execute('CREATE INDEX team ON team.stock (remain)')", "outside this run's own schema"},
+      {"execute('SET STATEMENT sql_mode = 0 FOR USE team')", "cannot send 'use'"},
   };
   for (const auto& [escape, message] : escapes) {
     for (const char* function : {"setup", "purchase"}) {
@@ -143,6 +149,8 @@ TEST_F(SharedServer, AScriptCannotNameAnotherDatabaseOrAnotherKey) {
 TEST_F(SharedServer, AnAliasMayHaveTheNameOfADatabase) {
   write("alias.lua", R"lua(function purchase()
     assert(query("SELECT team.remain FROM stock team")[1][1] == 0)
+    query("SELECT team.id, team.stock FROM (SELECT id, remain AS stock FROM stock) team WHERE team.stock > 0")
+    assert(#redis("EVAL", "return redis.call('keys', KEYS[1] .. '*')", 1, key("none")) == 0)
     redis("PUBLISH", key("news"), 1)
     assert(redis("EVAL", "redis.call('time') return redis.call('incrby', KEYS[1], 2)", 1, key("count")) == 2)
     return "sold_out" end)lua");
@@ -160,6 +168,28 @@ TEST_F(SharedServer, CleanSparesALiveRunAndRemovesOnlyWhatAKilledOneMade) {
       shell_with_servers(R"(eventually 'stockbench clean --yes | grep -q "MySQL schema"'; stockbench clean --yes)");
   EXPECT_EQ(cleaned.status, 0);
   EXPECT_EQ(contents(), before_);
+}
+
+TEST_F(SharedServer, CleanWithTheRunsOwnUrlRemovesWhatASetUpHadMadeWhenItWasKilled) {
+  write("slow.lua", R"lua(function purchase() end
+    function setup() execute("CREATE TABLE half (id INT)") print("waiting") while true do query("SELECT SLEEP(0.05)") end end)lua");
+  for (const auto& [login, database] : {std::pair("root", "team"), {"buyer:p@ss/w%rd", "scratch"}}) {
+    const Ran ran = as(login, database, R"(rm -f log.txt; stockbench run --strategy=slow.lua 2>log.txt &
+      eventually 'grep -q waiting log.txt'; kill -KILL $!; eventually 'stockbench clean --yes | grep -q half')");
+    EXPECT_EQ(ran.status, 0) << login;
+    EXPECT_EQ(contents(), before_);
+  }
+}
+
+TEST_F(SharedServer, ANamedLockThatAnotherClientHoldsIsNotBlamedOnTheScript) {
+  write("locked.lua", R"lua(function purchase()
+    if query("SELECT GET_LOCK('coupon', 0)")[1][1] == 0 then return "lock_timeout" end
+    query("SELECT RELEASE_LOCK('coupon')") return "sold_out" end)lua");
+  MysqlConnection application({.socket = test_servers().mysql().address().socket, .user = "root"});
+  application.run("DO GET_LOCK('coupon', 0)");
+  const Ran ran = as("root", "team", "stockbench run --strategy=locked.lua --threads=1 --requests=2");
+  EXPECT_EQ(ran.status, 4) << ran.err;
+  EXPECT_THAT(ran.out, HasSubstr("Another client held the lock 'coupon'"));
 }
 
 TEST_F(SharedServer, CleanSparesATableThatHasTakenALeftoversName) {

@@ -13,16 +13,6 @@ constexpr const char* kLockWaits =
     "SELECT requesting_thread_id, requesting_engine_transaction_id, blocking_engine_transaction_id "
     "FROM performance_schema.data_lock_waits";
 
-// The literal in GET_LOCK('name', ...); empty for any other statement.
-std::string_view named_lock_in(std::string_view statement) {
-  const std::vector<SqlToken> tokens = sql_tokens(statement);
-  for (size_t at = 0; at + 2 < tokens.size(); ++at) {
-    if (lowered(tokens[at].text) == "get_lock" && tokens[at + 2].kind == SqlToken::Kind::quoted)
-      return tokens[at + 2].text;
-  }
-  return {};
-}
-
 // Takes away waits on transactions that wait for nobody, until none is left or only cycles are.
 bool has_cycle(std::multimap<std::string, std::string> waits) {
   for (size_t before = 0; before != waits.size();) {

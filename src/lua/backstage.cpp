@@ -11,8 +11,6 @@ void Backstage::connect(Servers& servers, MysqlConnection& session, RedisGuard& 
   redis_guard_ = &redis_guard;
 }
 
-bool Backstage::has_named(const std::string& object) const { return names_.contains(lowered(object)); }
-
 void Backstage::require_connection() const {
   if (servers_ == nullptr) throw InputError("the servers can be used only from inside the script's functions");
   check_time("");
@@ -31,10 +29,17 @@ void Backstage::check_time(const std::string& file_and_line) const {
 SqlResult Backstage::sql(const std::string& written, const std::vector<std::string>& literals) {
   require_connection();
   shop_.sql_guard->check_for_set_up(written);
-  if (const std::string verb = sql_verb(written); verb == "create" || verb == "rename" || verb == "alter") {
-    for (const SqlToken& token : sql_tokens(written)) names_.insert(token.name());
-  }
-  return session_->run_described(bind_parameters(written, literals));
+  const std::string statement = bind_parameters(written, literals);
+  const std::string verb = sql_verb(written);
+  const bool changes_objects =
+      verb == "create" || verb == "rename" || verb == "alter" || verb == "drop" || verb == "call";
+  if (!changes_objects) return session_->run_described(statement);
+  for (const SqlToken& token : sql_tokens(written)) names_.insert(token.name());
+  // After each statement, so that `clean` knows of it even if this process is killed during the next.
+  SqlResult result;
+  servers_->workspace().adopt_objects_of([&] { result = session_->run_described(statement); },
+                                         [&](const std::string& name) { return names_.contains(lowered(name)); });
+  return result;
 }
 
 RedisReply Backstage::redis(const RedisCommand& command) {

@@ -13,8 +13,6 @@ class Backstage : public ScriptHost {
   Backstage(const Shop& shop, Nanos timeout) : shop_(shop), deadline_(Clock::now() + timeout) {}
 
   void connect(Servers& servers, MysqlConnection& session, RedisGuard& redis_guard);
-  // Whether any statement so far held this name.
-  bool has_named(const std::string& object) const;
 
  private:
   void require_connection() const;
@@ -35,7 +33,7 @@ class Backstage : public ScriptHost {
   Servers* servers_ = nullptr;
   MysqlConnection* session_ = nullptr;
   RedisGuard* redis_guard_ = nullptr;
-  std::set<std::string> names_;
+  std::set<std::string> names_;  // in the statements that can create something; a procedure's body is among them
 };
 
 }  // namespace stockbench

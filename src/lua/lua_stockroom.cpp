@@ -12,13 +12,11 @@ void LuaStockroom::add_stock() {
   Script script(*compiled_, host, static_cast<uint64_t>(settings().seed));
   if (!script.defines("setup")) return;
   // On a session of its own, so that its variables, locks and temporary tables end with it.
-  const auto set_up = [&] {
-    const auto session = servers().mysql().open_session(shop().mysql.database);
-    host.connect(servers(), *session, redis_guard_);
-    script.setup();
-    session->run("COMMIT");
-  };
-  servers().workspace().adopt_objects_of(set_up, [&](const std::string& name) { return host.has_named(name); });
+  auto session = servers().mysql().open_session(shop().mysql.database);
+  host.connect(servers(), *session, redis_guard_);
+  script.setup();
+  session->run("COMMIT");
+  session.reset();
   servers().mysql().wait_for_sessions_to_end();
 }
 

@@ -97,7 +97,24 @@ class BuyersScript : public ScriptHost {
     const std::string statement = bind_parameters(written, literals);
     if (known.named_lock) buyer_.keep_session();
     if (known.writes) return buyer_.write(statement);
-    return known.locks ? buyer_.query_locking(statement) : buyer_.query(statement);
+    SqlResult result = known.locks ? buyer_.query_locking(statement) : buyer_.query(statement);
+    if (known.named_lock && !shop().mysql.is_private) check_for_foreign_holder(statement, result);
+    return result;
+  }
+
+  // A lock name that key() did not make is shared with everybody on the server.
+  void check_for_foreign_holder(const std::string& statement, const SqlResult& answer) {
+    const std::string_view name = named_lock_in(statement);
+    if (name.empty() || name.substr(1).starts_with(shop().name_prefix)) return;
+    Control& control = buyer_.instance().history().control();
+    control.remark.leave(fmt::format("Other clients of this server share the lock {}. Name it with key().", name));
+    if (answer.rows() != 1 || answer.text() != "0") return;
+    const SqlResult foreign =
+        buyer_.query(fmt::format("SELECT IS_FREE_LOCK(CONCAT({0}, holder)) FROM (SELECT IS_USED_LOCK({1}) AS holder) "
+                                 "AS found WHERE holder IS NOT NULL",
+                                 sql_literal(session_mark_prefix(shop().mysql.owner_mark)), name));
+    if (foreign.rows() == 1 && foreign.number() == 1)
+      control.doubt.leave(fmt::format("Another client held the lock {}.", name));
   }
 
   RedisReply redis(const RedisCommand& command) override {

@@ -13,14 +13,17 @@ constexpr size_t kLongestKeyword = 16;
 constexpr std::string_view kOwnKeysOnly =
     "a Redis command must work on this run's own keys; name them with key(), as in key(\"lock\")";
 
+constexpr std::string_view kNoKeys = "is misspelt, has wrong arguments, or does not work on this run's own keys.";
+
 // Shadows `redis` inside an EVAL, whose body can name keys that the command does not declare. It is one line, so that
 // the body's line numbers stay the same. The server refuses to name the keys of a command that has none.
 constexpr std::string_view kEvalPrelude =
     "local redis = (function(real) local function checked(send) return function(verb, ...) "
-    "local keys, name = real.pcall('command', 'getkeys', verb, ...), verb:lower() "
-    "local allowed = (#keys > 0 and name ~= 'move') or name == 'time' or name == 'publish' "
-    "for _, key in ipairs(keys) do allowed = allowed and key:find('{0}', 1, true) == 1 end "
-    "if not allowed then error({{err = 'ERR ' .. [[{1}. Refused: ]] .. verb .. ' ' .. (keys.err or '')}}) end "
+    "local name = verb:lower() if name == 'time' then return send(verb, ...) end "
+    "local keys = (name == 'publish' or name == 'keys') and {{(...)}} or real.pcall('command', 'getkeys', verb, ...) "
+    "if #keys == 0 or name == 'move' then error({{err = 'ERR ' .. verb .. [[ {2} ]] .. (keys.err or '')}}) end "
+    "for _, key in ipairs(keys) do if key:find('{0}', 1, true) ~= 1 then "
+    "error({{err = 'ERR ' .. [[{1}. ']] .. key .. [[' is not one.]]}}) end end "
     "return send(verb, ...) end end "
     "return setmetatable({{call = checked(real.call), pcall = checked(real.pcall)}}, {{__index = real}}) end)(redis) "
     "local server = redis; ";
@@ -65,7 +68,7 @@ void RedisGuard::ask_server(const RedisCommand& command) {
     keys = connection_->run(question);
   } catch (const StoreError& error) {
     if (error.kind() != StoreError::Kind::statement) throw;
-    throw InputError("{}. Asked for the keys of {}, {}", kOwnKeysOnly, shortened(command[0], 30), error.what());
+    throw InputError("the Redis command {} {} {}", shortened(command[0], 30), kNoKeys, error.what());
   }
   for (const RedisReply& key : keys.elements) {
     if (!key.text.starts_with(key_prefix_))
@@ -76,6 +79,11 @@ void RedisGuard::ask_server(const RedisCommand& command) {
 RedisCommand RedisGuard::checked(RedisCommand command) {
   if (command.size() < 2 || leaves_the_run(command)) throw InputError("{}", kOwnKeysOnly);
   const std::string verb = lowered(command[0]);
+  for (size_t at = 2; verb.starts_with("sort") && at + 1 < command.size(); ++at) {
+    const bool is_pattern = (lowered(command[at]) == "by" || lowered(command[at]) == "get") &&
+                            command[at + 1].find('*') != std::string::npos;
+    if (is_pattern && !command[at + 1].starts_with(key_prefix_)) throw InputError("{}", kOwnKeysOnly);
+  }
   // The server does not call a channel or a pattern a key.
   const bool has_own_name = (verb == "publish" || verb == "keys") && command[1].starts_with(key_prefix_);
   const bool declares_no_keys = is_eval(verb) && command.size() > 2 && command[2] == "0";
@@ -88,7 +96,7 @@ RedisCommand RedisGuard::checked(RedisCommand command) {
   if (is_eval(verb)) {
     std::string& body = command[1];
     const size_t after_flags = body.starts_with("#!") ? body.find('\n') + 1 : 0;
-    body.insert(after_flags, fmt::format(kEvalPrelude, key_prefix_, kOwnKeysOnly));
+    body.insert(after_flags, fmt::format(kEvalPrelude, key_prefix_, kOwnKeysOnly, kNoKeys));
   }
   return command;
 }

@@ -120,6 +120,15 @@ int print(lua_State* state) {
   return 0;
 }
 
+Error with_hint(const StoreError& mistake, const ScriptHost& host) {
+  const std::string message = mistake.what();
+  if (message.find("doesn't exist") == std::string::npos) return mistake;
+  const bool lacks_orders = !host.shop().settings.orders && message.find(".orders'") != std::string::npos;
+  return InputError("{}; {}", message,
+                    lacks_orders ? "there is no table 'orders' while the setting orders is off"
+                                 : "a script starts in a schema of its own, and creates what it needs in setup()");
+}
+
 // "file:line: " of the innermost Lua function. In `pcall(execute, ...)` the direct caller is pcall, which has no line.
 std::string caller(lua_State* state) {
   lua_Debug frame{};
@@ -155,7 +164,7 @@ struct ScriptApi {
           script.refusal_ = std::current_exception();
           break;
         case StoreError::Kind::statement:
-          script.fatal_ = located(ExitStatus::bad_input, error);
+          script.fatal_ = located(ExitStatus::bad_input, with_hint(error, script.host_));
           break;
         case StoreError::Kind::denied:
         case StoreError::Kind::other:

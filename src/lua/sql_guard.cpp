@@ -28,9 +28,33 @@ class TokenList {
   // The `shop` of `shop.stock`, but not the `stock` of `shop.stock.id` or the `session` of `@@session.autocommit`.
   bool is_first_qualifier(size_t at) const { return keyword(at + 1) == "." && !among(keyword(at - 1), {".", "@"}); }
 
+  // For MariaDB's SET STATEMENT ... FOR, which wraps another statement.
+  std::string_view text_after(std::string_view wanted) const {
+    for (size_t at = 0; at + 1 < size(); ++at) {
+      if (keyword(at) == wanted) return {tokens_[at + 1].text.begin(), tokens_.back().text.end()};
+    }
+    return {};
+  }
+
   bool has_unqualified(const std::string& wanted) const {
     for (size_t at = 0; at < size(); ++at) {
       if (name(at) == wanted && keyword(at + 1) != "." && keyword(at - 1) != ".") return true;
+    }
+    return false;
+  }
+
+  // Whether only a value can stand here, and no table. It goes by the nearest keyword to the left that starts a clause.
+  bool is_in_expression(size_t at) const {
+    const bool on_is_condition = !among(keyword(0), {"create", "alter", "drop"}) && keyword(at - 1) != ",";
+    int depth = 0;
+    while (at-- > 0) {
+      const std::string word = keyword(at);
+      if (word == ")") ++depth;
+      if (word == "(" && depth > 0) --depth;
+      if (depth > 0 || keyword(at - 1) == ".") continue;
+      if (among(word, {"select", "where", "set", "by", "having"})) return true;
+      if (word == "on") return on_is_condition;
+      if (among(word, {"from", "join", "straight_join", "update", "into", "table", "using", "references", ";"})) break;
     }
     return false;
   }
@@ -74,7 +98,8 @@ void check_verb(const TokenList& tokens) {
   const bool changes_rows = among(verb, {"insert", "replace", "update", "delete", "truncate", "with", "call"});
   const bool is_for_session = among(verb, {"do", "set", "savepoint", "release", "rollback"});
   if (only_reads(verb) || changes_rows || is_for_session || verb == "analyze") return;
-  throw InputError("a script cannot send '{}': it works only inside this run's own schema", verb);
+  throw InputError("a script cannot send '{}'; it can read and change rows, and define objects in its own schema",
+                   verb);
 }
 
 // These are looked for anywhere, because they can also stand in the body of a procedure.
@@ -89,7 +114,7 @@ void check_server_wide_effects(const TokenList& tokens) {
     if (is_assigned && !is_column && among(tokens.keyword(scope), {"global", "persist", "persist_only"})) {
       throw InputError("a script cannot change a global setting");
     }
-    if (at == 0 && word == "set" && among(next, {"password", "default", "role", "statement"})) {
+    if (at == 0 && word == "set" && among(next, {"password", "default", "role"})) {
       throw InputError("a script cannot send 'set {}'", next);
     }
     if (among(word, {"create", "alter", "drop"}) && among(next, {"database", "schema"})) {
@@ -119,21 +144,23 @@ SqlGuard::SqlGuard(MysqlConnection& admin, const std::string& own_schema, std::s
 }
 
 // `orders.id` is ambiguous if the server also has a database called `orders`. It is taken for a table's column if the
-// statement also says `orders` alone, that database has no object called `id`, and no object is being created there.
+// statement also says `orders` alone, and either no table can stand there or that database has no object called `id`.
 void SqlGuard::check_for_set_up(std::string_view statement) const {
   const TokenList tokens(statement);
   check_verb(tokens);
+  if (tokens.keyword(0) == "set" && tokens.keyword(1) == "statement") check_verb(TokenList(tokens.text_after("for")));
   check_server_wide_effects(tokens);
   for (size_t at = 0; at < tokens.size(); ++at) {
     const auto database = other_databases_.find(tokens.name(at));
     if (database == other_databases_.end() || !tokens.is_first_qualifier(at)) continue;
     const auto& [name, objects] = *database;
-    if (name == "performance_schema" && only_reads(tokens.keyword(0))) continue;
+    if (among(name, {"performance_schema", "sys"}) && only_reads(tokens.keyword(0))) continue;
     const std::string before = tokens.keyword(at - 1);
     const bool names_new_object =
         TokenList::is_schema_object(before) || among(before, {"exists", "to", "rename", "as"});
-    const bool is_column = objects && !objects->contains(tokens.name(at + 2)) && tokens.has_unqualified(name);
-    if (is_column && !names_new_object) continue;
+    const bool names_its_object = !objects || objects->contains(tokens.name(at + 2));
+    const bool must_be_column = tokens.is_in_expression(at) && !among(tokens.keyword(at + 3), {"(", "."});
+    if (tokens.has_unqualified(name) && !names_new_object && (must_be_column || !names_its_object)) continue;
     throw InputError(
         "'{0}.{1}' is in the database '{0}', outside this run's own schema; write the name without '{0}.', and create "
         "the table in setup()",

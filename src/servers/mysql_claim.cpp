@@ -66,17 +66,21 @@ void MysqlClaim::record(MysqlConnection& admin, const SchemaObject& object) cons
                         sql_literal(object.kind), sql_literal(object.name), sql_literal(object.fingerprint)));
 }
 
-void MysqlClaim::drop(MysqlConnection& admin, const std::vector<SchemaObject>& objects) const {
+void MysqlClaim::drop_objects(MysqlConnection& admin, const std::vector<SchemaObject>& objects) const {
   admin.run("SET foreign_key_checks = 0");
   for (const SchemaObject& object : objects) {
     admin.run(fmt::format("DROP {} IF EXISTS {}", object.kind, qualified(object.name)));
   }
   admin.run("SET foreign_key_checks = 1");
+}
+
+void MysqlClaim::drop(MysqlConnection& admin, const std::vector<SchemaObject>& objects) const {
+  drop_objects(admin, objects);
   admin.run("DELETE FROM " + qualified(marker_name()));
 }
 
 void MysqlClaim::release(MysqlConnection& admin, const std::vector<SchemaObject>& objects) const {
-  drop(admin, objects);
+  drop_objects(admin, objects);
   admin.run("DROP TABLE " + qualified(marker_name()));
   if (has_own_schema() && list_objects(admin, schema_).empty()) admin.run("DROP DATABASE " + sql_identifier(schema_));
 }
@@ -93,7 +97,7 @@ std::vector<Leftover> MysqlClaim::leftovers(MysqlConnection& admin) {
   // With lower_case_table_names, the server's spelling of the database can differ from the URL's.
   const SqlResult markers = admin.run(
       "SELECT table_schema, table_name, table_comment FROM information_schema.tables WHERE table_name LIKE "
-      "'stockbench%owner' AND (DATABASE() IS NULL OR table_schema = DATABASE())");
+      "'stockbench%owner' AND (DATABASE() IS NULL OR table_schema = DATABASE() OR table_schema LIKE 'stockbench%')");
   std::vector<Leftover> leftovers;
   for (size_t row = 0; row < markers.rows(); ++row) {
     const std::string marker = markers.text(row, 1);
@@ -112,9 +116,13 @@ std::vector<Leftover> MysqlClaim::leftovers(MysqlConnection& admin) {
     std::vector<std::string> names;
     for (const SchemaObject& object : claim.proved_objects(admin)) names.push_back(object.name);
     names.push_back(marker);
+    const bool keeps_schema = claim.has_own_schema() && list_objects(admin, claim.schema_).size() > names.size();
     // The proof is read again, because the user may take a long time to confirm.
-    leftovers.push_back({fmt::format("{}: {}", place, fmt::join(names, ", ")),
-                         [&admin, claim] { claim.release(admin, claim.proved_objects(admin)); }});
+    leftovers.push_back(
+        {fmt::format(
+             "{}: {}{}", place, fmt::join(names, ", "),
+             keeps_schema ? "; the schema stays, because it also holds something that the run did not record" : ""),
+         [&admin, claim] { claim.release(admin, claim.proved_objects(admin)); }});
   }
   return leftovers;
 }

@@ -43,12 +43,13 @@ class MysqlClaim {
   // Drops the objects and the marker, and then the command's own schema if nothing else is in it.
   void release(MysqlConnection& admin, const std::vector<SchemaObject>& objects) const;
 
-  // In the connection's database, or on the whole server if it has none.
+  // In the connection's database and in the runs' own schemas, or on the whole server if it has no database.
   static std::vector<Leftover> leftovers(MysqlConnection& admin);
 
  private:
   std::string qualified(const std::string& name) const;
   std::string comment_start() const;
+  void drop_objects(MysqlConnection& admin, const std::vector<SchemaObject>& objects) const;
   std::vector<SchemaObject> proved_objects(MysqlConnection& admin) const;
 
   std::string schema_;

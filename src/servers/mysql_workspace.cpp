@@ -100,10 +100,10 @@ std::string MysqlWorkspace::why_database_is_unusable() {
   }
   const std::vector<SchemaObject> objects = list_objects(connection(), schema_);
   if (objects.empty()) return "";
-  const bool has_marker =
-      std::ranges::any_of(objects, [](const SchemaObject& object) { return object.name.starts_with("stockbench_"); });
-  return fmt::format("the database '{}' is not empty{}", schema_,
-                     has_marker ? " (`stockbench clean` removes what a killed run left)" : "");
+  const auto is_marker = [](const SchemaObject& object) { return object.name.starts_with("stockbench_"); };
+  const char* hint =
+      std::ranges::any_of(objects, is_marker) ? "; `stockbench clean` removes what a killed run left" : "";
+  return fmt::format("the database '{}' is not empty (it holds '{}'{})", schema_, objects.front().name, hint);
 }
 
 void MysqlWorkspace::claim_whole_schema(bool may_use_empty_database) {
@@ -162,8 +162,9 @@ void MysqlWorkspace::adopt_new_objects(const std::vector<SchemaObject>& before,
     const bool is_new = !has_object_named(before, object) && (claim.has_own_schema() || named(object.name));
     if (is_new || has_object_named(objects_, object)) adopted.push_back(object);
   }
-  objects_ = adopted;
+  const std::vector<SchemaObject> recorded = std::exchange(objects_, adopted);
   for (SchemaObject& object : objects_) {
+    if (std::ranges::count(recorded, object) > 0) continue;
     // In the user's database, a later table could have the same name and the same empty comment.
     const bool needs_comment =
         object.is_table() && !claim.has_own_schema() && object.fingerprint != claim.table_comment();

@@ -31,7 +31,7 @@ class MysqlWorkspace {
 
   // Returns its full name.
   std::string create_table(const std::string& name, const std::string& definition);
-  // Runs a user's set-up, and takes over the objects that it creates, even if it throws. `named` tells whether its
+  // Runs a user's statement, and takes over the objects that it creates, even if it throws. `named` tells whether its
   // SQL held a name, so that an object which somebody else creates meanwhile is not taken.
   void adopt_objects_of(const std::function<void()>& set_up, const std::function<bool(const std::string&)>& named);
   std::vector<std::string> tables() const;

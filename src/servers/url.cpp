@@ -129,6 +129,7 @@ Address parse_url(std::string_view given, std::string_view scheme, int default_p
   if (query + 1 >= without_login.size()) return address;
   for (const std::string& pair : split(without_login.substr(query + 1), '&')) {
     const size_t equals = pair.find('=');
+    if (pair.empty() || (equals == std::string::npos && scheme_of(given).starts_with("jdbc:"))) continue;
     if (equals == std::string::npos) throw malformed();
     const std::string name = canonical_name(pair.substr(0, equals));
     const std::string value = pair.substr(equals + 1);

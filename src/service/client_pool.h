@@ -16,7 +16,8 @@ class ClientPool {
   ClientPool(const Service& service, const Endpoint& endpoint, size_t url)
       : service_(service), endpoint_(endpoint), url_(url) {}
 
-  // It stops at the first connection that is slow or fails: the server accepts no more for now.
+  // If one is slow or fails, the server cannot hold that many idle connections. Then all are closed again, and each
+  // buyer connects when it asks.
   void open(int64_t count);
   HttpAnswer ask(const Request& request, int64_t quantity);
 

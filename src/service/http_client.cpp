@@ -1,6 +1,7 @@
 #include "service/http_client.h"
 
 #include <curl/curl.h>
+#include <poll.h>
 
 #include <algorithm>
 #include <array>
@@ -72,6 +73,17 @@ void HttpClient::set_up_for_requests() {
   curl_easy_setopt(handle, CURLOPT_PREREQDATA, &sends_);
 }
 
+// libcurl takes a closed TLS connection to be alive while it has unread bytes, such as session tickets or the close
+// notice. The request would then count as sent and not answered.
+bool HttpClient::server_has_closed() const {
+  constexpr Nanos kShortestIdleTimeout = 20ms;
+  if (Clock::now() - last_used_ < kShortestIdleTimeout) return false;
+  curl_socket_t socket = CURL_SOCKET_BAD;
+  curl_easy_getinfo(handle_.get(), CURLINFO_ACTIVESOCKET, &socket);
+  pollfd peer{socket, POLLRDHUP, 0};
+  return socket != CURL_SOCKET_BAD && poll(&peer, 1, 0) > 0;
+}
+
 HttpAnswer HttpClient::perform(const std::string& url) {
   CURL* handle = handle_.get();
   HttpAnswer answer;
@@ -80,7 +92,9 @@ HttpAnswer HttpClient::perform(const std::string& url) {
   curl_easy_setopt(handle, CURLOPT_URL, url.c_str());
   curl_easy_setopt(handle, CURLOPT_WRITEDATA, &answer.body);
   curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, complaint.data());
+  curl_easy_setopt(handle, CURLOPT_FRESH_CONNECT, server_has_closed() ? 1L : 0L);
   const CURLcode code = curl_easy_perform(handle);
+  last_used_ = Clock::now();
   curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, nullptr);
   if (code == CURLE_OK) {
     curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &answer.status);

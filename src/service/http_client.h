@@ -29,12 +29,14 @@ class HttpClient {
 
  private:
   void set_up_for_requests();
+  bool server_has_closed() const;
   HttpAnswer perform(const std::string& url);
 
   const Service& service_;
   std::unique_ptr<void, void (*)(void*)> handle_;
   bool has_body_;
   int sends_ = 0;
+  Time last_used_;
 };
 
 }  // namespace stockbench

@@ -80,6 +80,15 @@ std::string sql_verb(std::string_view statement) {
   return token ? lowered(token->text) : "";
 }
 
+std::string_view named_lock_in(std::string_view statement) {
+  const std::vector<SqlToken> tokens = sql_tokens(statement);
+  for (size_t at = 0; at + 2 < tokens.size(); ++at) {
+    if (lowered(tokens[at].text) == "get_lock" && tokens[at + 2].kind == SqlToken::Kind::quoted)
+      return tokens[at + 2].text;
+  }
+  return {};
+}
+
 std::string bind_parameters(std::string_view statement, const std::vector<std::string>& literals) {
   std::string bound;
   size_t marks = 0;

@@ -23,6 +23,8 @@ struct SqlToken {
 std::vector<SqlToken> sql_tokens(std::string_view statement);
 // Its first word, in lower case.
 std::string sql_verb(std::string_view statement);
+// The literal in GET_LOCK('name', ...); empty for any other statement.
+std::string_view named_lock_in(std::string_view statement);
 // Puts the literals in place of each `?`, as Connector/J does by default. Throws StoreError if the counts differ.
 std::string bind_parameters(std::string_view statement, const std::vector<std::string>& literals);
 
