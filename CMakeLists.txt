@@ -19,6 +19,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
                     $<$<BOOL:${STOCKBENCH_WERROR}>:-Werror>
                     # GCC 12 reports overlaps inside std::string's operator+ that cannot happen (its bug 105329).
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# An assertion names its file by the path in the repository.
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 # Binding a symbol lazily would touch kilobytes of the first calling thread's stack.
 add_link_options(LINKER:-z,now)

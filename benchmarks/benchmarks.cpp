@@ -18,15 +18,15 @@ void pool_hand_off(benchmark::State& state) {
   };
   static const History kHistory(settings_for(1), 1);
   static Pool<Slot> pool(1, 1min, [] { return std::make_unique<Slot>(); });
-  Seam seam(kHistory, static_cast<size_t>(state.thread_index()), 0s, nullptr);
-  while (state.KeepRunning()) benchmark::DoNotOptimize(pool.take(seam));
+  StepContext steps(kHistory, static_cast<size_t>(state.thread_index()), 0s, nullptr);
+  while (state.KeepRunning()) benchmark::DoNotOptimize(pool.take(steps));
 }
 BENCHMARK(pool_hand_off)->Threads(1)->Threads(8)->Threads(64)->UseRealTime();
 
 void record_a_step(benchmark::State& state) {
   const History history(settings_for(1), 1);
-  Seam seam(history, 0, 0s, nullptr);
-  while (state.KeepRunning()) const ActiveStep step(seam, {Step::Kind::sql, Phase::sql, "COMMIT"});
+  StepContext steps(history, 0, 0s, nullptr);
+  while (state.KeepRunning()) const ActiveStep step(steps, {Step::Kind::sql, Phase::sql, "COMMIT"});
 }
 BENCHMARK(record_a_step);
 

@@ -14,7 +14,7 @@ constexpr size_t kLargestBatch = 400;
 struct Batch {
   std::vector<BatchPurchase::Member> members;
   std::optional<StoreError> error;
-  Signal closed, has_stock, ended, answered;
+  Event closed, has_stock, ended, answered;
 };
 using BatchRef = std::shared_ptr<Batch>;
 
@@ -26,7 +26,7 @@ class Batched : public Strategy {
     std::array<BatchRef, 2> earlier;
     size_t place = 0;
     {
-      const ActiveStep step(buyer.seam(), {Step::Kind::local, Phase::lock, "join the open batch"});
+      const ActiveStep step(buyer.steps(), {Step::Kind::local, Phase::lock, "join the open batch"});
       std::unique_lock lock(mutex_);
       if (!is_open_ || latest_[0]->members.size() == kLargestBatch) {
         earlier = std::exchange(latest_, {std::make_shared<Batch>(), latest_[0]});
@@ -36,7 +36,7 @@ class Batched : public Strategy {
       place = batch->members.size();
       batch->members.push_back({buyer.request()});
       lock.unlock();
-      if (place > 0) buyer.seam().wait(batch->answered, kNever);
+      if (place > 0) buyer.steps().wait(batch->answered, kNever);
     }
     if (place == 0) lead(buyer, *batch, earlier[0].get(), earlier[1].get());
     if (batch->error) throw StoreError(*batch->error);
@@ -66,11 +66,11 @@ class Batched : public Strategy {
     batch.answered.raise();
   }
 
-  static void await(Buyer& leader, Batch* earlier, Signal Batch::*signal, std::string_view text) {
-    Seam& seam = leader.seam();
+  static void await(Buyer& leader, Batch* earlier, Event Batch::*event, std::string_view text) {
+    StepContext& steps = leader.steps();
     // Only the wait that ends in closing the batch can change who joins it.
-    const ActiveStep step(seam, {Step::Kind::local, Phase::lock, text, signal == &Batch::ended});
-    if (earlier == nullptr || seam.wait(earlier->*signal, seam.now() + leader.settings().lock_wait)) return;
+    const ActiveStep step(steps, {Step::Kind::local, Phase::lock, text, event == &Batch::ended});
+    if (earlier == nullptr || steps.wait(earlier->*event, steps.now() + leader.settings().lock_wait)) return;
     throw StoreError(StoreError::Kind::lock_timeout, "an earlier batch did not get on within lock-wait");
   }
 

@@ -22,7 +22,7 @@ class Http : public Strategy {
   }
 
   Outcome attempt(Buyer& buyer) override {
-    ActiveStep step(buyer.seam(), {Step::Kind::http, Phase::service, "ask the service"});
+    ActiveStep step(buyer.steps(), {Step::Kind::http, Phase::service, "ask the service"});
     buyer.record().set(Flag::commit_sent);  // from here on the service may commit, whatever we hear
     const HttpAnswer answer =
         pools_[endpoint_.url_index(buyer.request().id)].ask(buyer.request(), buyer.settings().quantity);

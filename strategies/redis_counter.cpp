@@ -81,8 +81,8 @@ class CounterStockroom : public Stockroom {
     return units;
   }
 
-  FinalState read_back(int64_t requests) override {
-    FinalState state = Stockroom::read_back(requests);
+  Observed read_back(int64_t requests) override {
+    Observed state = Stockroom::read_back(requests);
     if (!settings().orders) state.second_copy = Stockroom::remaining();
     return state;
   }

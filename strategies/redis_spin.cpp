@@ -17,11 +17,11 @@ class SpinLock : public RedisLock {
   bool take(size_t item, std::chrono::milliseconds lease, Time deadline) override {
     RedisCommand set = {"SET", key(item), owner(), "NX"};
     if (lease > 0ms) set.insert(set.end(), {"PX", std::to_string(lease.count())});
-    Seam& seam = buyer().seam();
+    StepContext& steps = buyer().steps();
     while (buyer().redis(set, Phase::lock).is_nil()) {
-      const Nanos patience = deadline - seam.now();
-      if (patience <= 0s) return false;
-      seam.sleep({Step::Kind::poll, Phase::lock, "sleep, then try again"}, std::min(buyer().next_backoff(), patience));
+      const Nanos timeout = deadline - steps.now();
+      if (timeout <= 0s) return false;
+      steps.sleep({Step::Kind::poll, Phase::lock, "sleep, then try again"}, std::min(buyer().next_backoff(), timeout));
     }
     return true;
   }

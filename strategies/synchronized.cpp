@@ -12,12 +12,12 @@ class Monitor : public Lock {
   size_t count() const override { return 1; }
 
   bool lock(size_t /*item*/) override {
-    const ActiveStep step(buyer().seam(), {Step::Kind::local, Phase::lock, "lock the mutex"});
-    return mutex_.acquire(buyer().seam(), buyer().settings().lock_wait);
+    const ActiveStep step(buyer().steps(), {Step::Kind::local, Phase::lock, "lock the mutex"});
+    return mutex_.acquire(buyer().steps(), buyer().settings().lock_wait);
   }
 
   void unlock(size_t /*item*/) override {
-    const ActiveStep step(buyer().seam(), {Step::Kind::local, Phase::lock, "unlock the mutex"});
+    const ActiveStep step(buyer().steps(), {Step::Kind::local, Phase::lock, "unlock the mutex"});
     mutex_.release();
   }
 

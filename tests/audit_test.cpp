@@ -33,10 +33,10 @@ struct Story {
     return record;
   }
 
-  Audit judged(const FinalState& state) const { return audit(settings, {records, reads, {}, cut_short, true}, state); }
+  Audit judged(const Observed& state) const { return audit(settings, {records, reads, {}, cut_short, true}, state); }
   Audit judged(int64_t stock) const {
-    return settings.orders ? judged(FinalState{{stock}, {}, std::count(rows.begin(), rows.end(), true), rows})
-                           : judged(FinalState{{stock}});
+    return settings.orders ? judged(Observed{{stock}, {}, std::count(rows.begin(), rows.end(), true), rows})
+                           : judged(Observed{{stock}});
   }
 };
 
@@ -225,7 +225,7 @@ struct SerialShop {
   }
 
   Verdict verdict() const {
-    return story.judged(FinalState{stock, {}, std::count(story.rows.begin(), story.rows.end(), true), story.rows})
+    return story.judged(Observed{stock, {}, std::count(story.rows.begin(), story.rows.end(), true), story.rows})
         .verdict;
   }
 };

@@ -11,15 +11,15 @@ namespace {
 // Tells the test when a thread has joined a queue, so that no test has to sleep for it.
 class QueueWatcher : public Scheduler {
  public:
-  void starting(Seam& /*seam*/, const Step& /*step*/) override {}
-  void finished(Seam& /*seam*/, std::string_view /*result*/) override {}
+  void starting(StepContext& /*steps*/, const Step& /*step*/) override {}
+  void finished(StepContext& /*steps*/, std::string_view /*result*/) override {}
   bool allows_retry() override { return true; }
-  bool blocked(Seam& /*seam*/, Signal& signal, bool /*can_time_out*/) override {
+  bool blocked(StepContext& /*steps*/, Event& event, bool /*can_time_out*/) override {
     queued.raise();
-    return instead_of_waiting ? instead_of_waiting() : signal.wait();
+    return instead_of_waiting ? instead_of_waiting() : event.wait();
   }
 
-  Signal queued;
+  Event queued;
   std::function<bool()> instead_of_waiting;
 };
 
@@ -27,19 +27,19 @@ class Waiting : public testing::Test {
  protected:
   History history_{resolve(values_of("threads=8"), {}), 1};
   QueueWatcher watcher_;
-  Seam seam_{history_, 0, 0s, &watcher_};
+  StepContext steps_{history_, 0, 0s, &watcher_};
 };
 
 TEST_F(Waiting, ASemaphoreServesItsWaitersInOrder) {
   Semaphore semaphore(1);
-  ASSERT_TRUE(semaphore.acquire(seam_, 1h));
+  ASSERT_TRUE(semaphore.acquire(steps_, 1h));
   std::vector<size_t> served;
   std::vector<std::jthread> threads;
   for (size_t thread = 1; thread <= 5; ++thread) {
     watcher_.queued.lower();
     threads.emplace_back([&, thread] {
-      Seam seam(history_, thread, 0s, &watcher_);
-      if (semaphore.acquire(seam, 1h)) served.push_back(thread);
+      StepContext steps(history_, thread, 0s, &watcher_);
+      if (semaphore.acquire(steps, 1h)) served.push_back(thread);
       semaphore.release();
     });
     watcher_.queued.wait();
@@ -53,12 +53,12 @@ TEST_F(Waiting, ASemaphoreServesItsWaitersInOrder) {
 TEST_F(Waiting, ATimeoutLosesNoPermit) {
   Semaphore semaphore(0);
   watcher_.instead_of_waiting = [] { return false; };
-  EXPECT_FALSE(semaphore.acquire(seam_, 1h));
+  EXPECT_FALSE(semaphore.acquire(steps_, 1h));
   watcher_.instead_of_waiting = [&] {
     semaphore.release();
     return false;
   };
-  EXPECT_TRUE(semaphore.acquire(seam_, 1h)) << "the permit came just as the wait ended";
+  EXPECT_TRUE(semaphore.acquire(steps_, 1h)) << "the permit came just as the wait ended";
   EXPECT_TRUE(semaphore.exhausted());
 }
 
@@ -75,18 +75,18 @@ TEST_F(Waiting, APoolLendsEachConnectionOnceAndReplacesABrokenOne) {
     if (refuses) throw StoreError(StoreError::Kind::denied, "refused");
     return std::make_unique<Numbered>(Numbered{++opened});
   });
-  const auto first = pool.take(seam_);
-  auto second = pool.take(seam_);
+  const auto first = pool.take(steps_);
+  auto second = pool.take(steps_);
   EXPECT_NE(first->number, second->number);
   watcher_.instead_of_waiting = [] { return false; };
-  EXPECT_THAT(error_of([&] { pool.take(seam_); }), HasSubstr("pool-timeout"));
+  EXPECT_THAT(error_of([&] { pool.take(steps_); }), HasSubstr("pool-timeout"));
 
   second->is_broken = true;
   second.reset();
   refuses = true;
-  EXPECT_EQ(error_of([&] { pool.take(seam_); }), "refused");
+  EXPECT_EQ(error_of([&] { pool.take(steps_); }), "refused");
   refuses = false;
-  EXPECT_EQ(pool.take(seam_)->number, 3) << "the failed replacement did not shrink the pool";
+  EXPECT_EQ(pool.take(steps_)->number, 3) << "the failed replacement did not shrink the pool";
 }
 
 // Plays programs of steps, and returns the schedules that the tree calls fresh, as the buyers in the order they moved.

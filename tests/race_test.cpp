@@ -169,28 +169,28 @@ TEST(Race, PubSubWaitersDoNotPoll) {
 }
 
 // Plays one schedule in which the buyers join in the given order before any batch goes on.
-Played play_batch(const std::string& settings, const std::vector<int>& joining) {
+ScheduleResult play_batch(const std::string& settings, const std::vector<int>& joining) {
   const Cell cell = cell_of("batched", "threads=4 requests=4 lock-wait=1h " + settings);
   size_t joined = 0;
   const auto choose = [&](const std::vector<Move>& moves) -> size_t {
     if (joined == joining.size()) return 0;
     return static_cast<size_t>(std::ranges::find(moves, joining[joined++], &Move::buyer) - moves.begin());
   };
-  return Conductor(cell.settings, *cell.strategy, test_servers()).play(choose, Clock::now() + 1min);
+  return Explorer(cell.settings, *cell.strategy, test_servers()).play(choose, Clock::now() + 1min);
 }
 
-std::vector<std::string> answers_by_buyer(const Played& played) {
+std::vector<std::string> answers_by_buyer(const ScheduleResult& played) {
   std::vector<std::string> answers(4);
-  for (const Event& event : played.events) {
-    if (event.kind == Event::Kind::answer) answers[static_cast<size_t>(event.buyer)] = event.text;
+  for (const ScheduleEvent& event : played.events) {
+    if (event.kind == ScheduleEvent::Kind::answer) answers[static_cast<size_t>(event.buyer)] = event.text;
   }
   return answers;
 }
 
 TEST(Race, BatchesShareTransactionsAndServeInOrder) {
-  const Played played = play_batch("stock=2", {3, 1, 0, 2});
+  const ScheduleResult played = play_batch("stock=2", {3, 1, 0, 2});
   EXPECT_THAT(answers_by_buyer(played), testing::ElementsAre("sold_out", "sold", "sold_out", "sold"));
-  EXPECT_EQ(std::ranges::count(played.events, "COMMIT", &Event::text), 1);
+  EXPECT_EQ(std::ranges::count(played.events, "COMMIT", &ScheduleEvent::text), 1);
 }
 
 TEST(Race, ABatchRefusesAUserAtTheLimitAsTheOthersDoEvenWhenSoldOut) {

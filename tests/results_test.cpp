@@ -57,7 +57,7 @@ RC_GTEST_PROP(StatisticsProperty, TheRankTestAgreesWithCountingEveryOrdering, ()
     ++all;
     as_high += rank_sum() >= seen ? 1 : 0;
   } while (std::next_permutation(sides.begin(), sides.end()));
-  RC_ASSERT(std::abs(chance_of_being_higher(samples[0], samples[1]) - as_high / all) < 1e-9);
+  RC_ASSERT(std::abs(p_value_of_being_higher(samples[0], samples[1]) - as_high / all) < 1e-9);
 }
 
 TEST(Statistics, PercentilesAreNearestRank) {

@@ -58,7 +58,7 @@ class BadService {
 
   std::atomic<int> requests_{0};
   std::atomic<int> connections_{0};
-  Signal closing_;
+  Event closing_;
   MHD_Daemon* daemon_;
 };
 
@@ -197,7 +197,7 @@ TEST_F(Service, TheAuditsQueriesShareOneSnapshot) {
   BadService service;
   std::jthread late_writer;
   service.handle = [&](std::string_view) {
-    Signal holds_lock;
+    Event holds_lock;
     late_writer = std::jthread([&holds_lock] {
       MysqlConnection late = shop_connection();
       late.run("SELECT GET_LOCK('audit', 0)");

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "audit/books.h"
+#include "audit/ledger.h"
 #include "base/text.h"
 
 namespace stockbench {
@@ -53,14 +53,14 @@ int64_t Audit::failed() const {
   return std::accumulate(outcomes.begin() + static_cast<int>(Outcome::failed_deadlock), outcomes.end(), int64_t{0});
 }
 
-Audit audit(const Settings& settings, const HistoryView& history, const FinalState& state) {
+Audit audit(const Settings& settings, const HistoryView& history, const Observed& state) {
   Audit audit;
   for (const Record& record : history.records) ++audit.outcomes[static_cast<size_t>(record.outcome)];
-  const Books books(settings, history, state);
-  check_writes(books, audit);
-  check_stock(books, audit);
-  check_orders(books, audit);
-  if (!history.cut_short) check_turned_away(books, audit);
+  const Ledger ledger(settings, history, state);
+  check_writes(ledger, audit);
+  check_stock(ledger, audit);
+  check_orders(ledger, audit);
+  if (!history.cut_short) check_turned_away(ledger, audit);
 
   const bool broken = any({audit.lost_updates, audit.stale_writes, audit.oversold, audit.duplicates,
                            audit.missing_orders, audit.orphan_orders});
@@ -73,7 +73,7 @@ Audit audit(const Settings& settings, const HistoryView& history, const FinalSta
   }
   const std::string doubt = why_inconclusive(settings, history, audit);
   if (!broken && nothing_understood(audit, history)) audit.findings.clear();
-  explain(books, audit);
+  explain(ledger, audit);
   if (!doubt.empty()) audit.findings.push_back({"inconclusive", doubt});
   audit.verdict = broken           ? Verdict::violated
                   : !doubt.empty() ? Verdict::inconclusive

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "audit/verdict.h"
-#include "history/final_state.h"
 #include "history/record.h"
+#include "model/observed.h"
+#include "model/verdict.h"
 
 namespace stockbench {
 
@@ -30,6 +30,6 @@ struct Audit {
 };
 
 // Compares what each buyer was told with what the servers hold. It does not know which strategy ran.
-Audit audit(const Settings& settings, const HistoryView& history, const FinalState& state);
+Audit audit(const Settings& settings, const HistoryView& history, const Observed& state);
 
 }  // namespace stockbench

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <set>
 
-#include "audit/books.h"
+#include "audit/ledger.h"
 #include "base/text.h"
 
 namespace stockbench {
 namespace {
 
-int64_t count_flagged(const Books& books, Flag flag) {
-  return std::ranges::count_if(books.history().records, [&](const Record& record) { return record.has(flag); });
+int64_t count_flagged(const Ledger& ledger, Flag flag) {
+  return std::ranges::count_if(ledger.history().records, [&](const Record& record) { return record.has(flag); });
 }
 
 const Finding* finding_of(const Audit& audit, std::string_view kind) {
@@ -23,29 +23,29 @@ struct Conduct {
   Record all;
   std::set<int> instances;
 
-  Conduct(const Books& books, const Finding& finding) {
+  Conduct(const Ledger& ledger, const Finding& finding) {
     const auto include = [&](RequestId id) {
-      all.flags |= books.record(id).flags;
-      instances.insert(books.record(id).instance);
+      all.flags |= ledger.record(id).flags;
+      instances.insert(ledger.record(id).instance);
     };
     std::ranges::for_each(finding.requests, include);
-    for (RequestId id = 1; finding.requests.empty() && id <= books.last(); ++id) {
-      if (books.effect(id) == Effect::certain) include(id);
+    for (RequestId id = 1; finding.requests.empty() && id <= ledger.last(); ++id) {
+      if (ledger.effect(id) == Effect::certain) include(id);
     }
   }
   bool has(Flag flag) const { return all.has(flag); }
 };
 
-std::string why_holders_overlapped(const Books& books, const Conduct& conduct) {
+std::string why_holders_overlapped(const Ledger& ledger, const Conduct& conduct) {
   if (conduct.has(Flag::lease_ran_out)) {
-    const int64_t thieves = count_flagged(books, Flag::freed_anothers_lock);
+    const int64_t thieves = count_flagged(ledger, Flag::freed_anothers_lock);
     return fmt::format(
         "A lease ran out while its holder was still at work, so two holders overlapped: {} outlived a "
         "lease{}. Fence the write{}.",
-        counted(count_flagged(books, Flag::lease_ran_out), "request"),
+        counted(count_flagged(ledger, Flag::lease_ran_out), "request"),
         thieves > 0 ? fmt::format(", and {} of them then freed another holder's lock", with_commas(thieves)) : "",
-        books.settings().lease == kWatchdogLease ? ": a watchdog stops when its process does"
-                                                 : ", or renew the lease with a watchdog");
+        ledger.settings().lease == kWatchdogLease ? ": a watchdog stops when its process does"
+                                                  : ", or renew the lease with a watchdog");
   }
   if (conduct.has(Flag::lock_lost)) {
     return "A lock vanished from its server while it was held, so two holders overlapped. Fence the write, or use a "
@@ -64,22 +64,22 @@ std::string why_holders_overlapped(const Books& books, const Conduct& conduct) {
   return "";
 }
 
-std::string why_stock_is_wrong(const Books& books, const Finding& finding) {
-  const Conduct conduct(books, finding);
-  if (std::string overlap = why_holders_overlapped(books, conduct); !overlap.empty()) return overlap;
+std::string why_stock_is_wrong(const Ledger& ledger, const Finding& finding) {
+  const Conduct conduct(ledger, finding);
+  if (std::string overlap = why_holders_overlapped(ledger, conduct); !overlap.empty()) return overlap;
   if (conduct.has(Flag::unguarded_read)) {
-    const bool dirty = books.settings().isolation == Isolation::read_uncommitted;
+    const bool dirty = ledger.settings().isolation == Isolation::read_uncommitted;
     return fmt::format(
         "No lock was held from the read to the write, so buyers acted on stock that others had taken{}. Lock the "
         "row, or let one UPDATE check and take.",
         dirty ? ", or on writes that were later rolled back" : "");
   }
-  const HistoryView& history = books.history();
-  if (history.fault_struck && books.settings().fault == Fault::restart_redis && history.totals.redis_commands > 0) {
+  const HistoryView& history = ledger.history();
+  if (history.fault_struck && ledger.settings().fault == Fault::restart_redis && history.totals.redis_commands > 0) {
     return "Redis restarted and went back to its last snapshot, so it forgot the sales since then. Keep the count in "
            "the same transaction as the order.";
   }
-  if (const int64_t killed = count_flagged(books, Flag::excused); killed > 0) {
+  if (const int64_t killed = count_flagged(ledger, Flag::excused); killed > 0) {
     return fmt::format(
         "The fault cut off {} part-way. Stock that is changed outside the transaction that records the "
         "sale drifts from the orders when that happens.",
@@ -88,17 +88,17 @@ std::string why_stock_is_wrong(const Books& books, const Finding& finding) {
   return "";
 }
 
-std::string why_duplicated(const Books& books, const Finding& finding) {
-  const Conduct conduct(books, finding);
-  if (std::string overlap = why_holders_overlapped(books, conduct); !overlap.empty()) return overlap;
+std::string why_duplicated(const Ledger& ledger, const Finding& finding) {
+  const Conduct conduct(ledger, finding);
+  if (std::string overlap = why_holders_overlapped(ledger, conduct); !overlap.empty()) return overlap;
   if (conduct.has(Flag::snapshot_before_lock)) {
     return "The count of the user's orders was a stale read: a plain read had fixed the snapshot before the lock was "
            "taken, so the earlier order was invisible. Use READ COMMITTED, or a unique key.";
   }
   const auto overlaps_the_first = [&](RequestId id) {
-    const Record& first = books.record(finding.requests.front());
-    return id != finding.requests.front() && books.record(id).arrived < first.answered &&
-           first.arrived < books.record(id).answered;
+    const Record& first = ledger.record(finding.requests.front());
+    return id != finding.requests.front() && ledger.record(id).arrived < first.answered &&
+           first.arrived < ledger.record(id).answered;
   };
   if (finding.requests.size() > 1 && std::ranges::none_of(finding.requests, overlaps_the_first)) {
     return "The user's first sale overlapped none of these others, so the limit is not enforced even without a race.";
@@ -123,20 +123,20 @@ void explain_deadlocks(const Counters& totals, Audit& audit) {
   }
 }
 
-void explain_failures(const Books& books, Audit& audit) {
+void explain_failures(const Ledger& ledger, Audit& audit) {
   const int64_t pool_timeouts = audit.told(Outcome::failed_pool_timeout);
   const int64_t lock_timeouts = audit.told(Outcome::failed_lock_timeout);
   const auto add = [&](int64_t count, std::string_view what) {
     if (count > 0) audit.findings.push_back({"failures", fmt::format("{} {}", counted(count, "request"), what)});
   };
-  if (pool_timeouts + lock_timeouts > 0 && count_flagged(books, Flag::starved) > 0) {
+  if (pool_timeouts + lock_timeouts > 0 && count_flagged(ledger, Flag::starved) > 0) {
     add(pool_timeouts + lock_timeouts,
         "timed out because the pool was starved: buyers that held one connection each waited for a second from the "
         "same pool. InnoDB sees no deadlock in that. Give the lock a separate pool.");
   } else {
     add(pool_timeouts, "found no free connection within pool-timeout.");
     const bool holder_died =
-        books.settings().lease == kNoLease && std::ranges::any_of(books.history().records, [](const Record& record) {
+        ledger.settings().lease == kNoLease && std::ranges::any_of(ledger.history().records, [](const Record& record) {
           return record.has(Flag::excused) && record.has(Flag::held_server_lock);
         });
     add(lock_timeouts,
@@ -145,25 +145,25 @@ void explain_failures(const Books& books, Audit& audit) {
   }
   add(audit.told(Outcome::failed_conflict),
       fmt::format("ran out of retries, each attempt having ended in a conflict (retries in all: {}). {}",
-                  with_commas(books.history().totals.retries),
+                  with_commas(ledger.history().totals.retries),
                   audit.told(Outcome::sold) > 0 ? "A guard that queues buyers wastes none."
                                                 : "Nobody bought, so no rival was the cause."));
 }
 
 }  // namespace
 
-void explain(const Books& books, Audit& audit) {
+void explain(const Ledger& ledger, Audit& audit) {
   const Finding* wrong_stock = finding_of(audit, "lost_update");
   for (const char* kind : {"oversold", "stock_mismatch"})
     wrong_stock = wrong_stock != nullptr ? wrong_stock : finding_of(audit, kind);
   const Finding* duplicate = finding_of(audit, "duplicate");
-  const std::set<std::string> causes = {wrong_stock != nullptr ? why_stock_is_wrong(books, *wrong_stock) : "",
-                                        duplicate != nullptr ? why_duplicated(books, *duplicate) : ""};
+  const std::set<std::string> causes = {wrong_stock != nullptr ? why_stock_is_wrong(ledger, *wrong_stock) : "",
+                                        duplicate != nullptr ? why_duplicated(ledger, *duplicate) : ""};
   for (const std::string& cause : causes) {
     if (!cause.empty()) audit.findings.push_back({"cause", cause});
   }
-  explain_deadlocks(books.history().totals, audit);
-  if (const int64_t cycles = count_flagged(books, Flag::closed_lock_cycle); cycles > 0) {
+  explain_deadlocks(ledger.history().totals, audit);
+  if (const int64_t cycles = count_flagged(ledger, Flag::closed_lock_cycle); cycles > 0) {
     audit.findings.push_back(
         {"deadlock_lock_order",
          fmt::format("{} ran into a deadlock on lock order: each held one Redis lock and waited for another, whose "
@@ -171,7 +171,7 @@ void explain(const Books& books, Audit& audit) {
                      "ends. Lock the items in sorted order.",
                      counted(cycles, "request"))});
   }
-  if (!books.history().cut_short) explain_failures(books, audit);
+  if (!ledger.history().cut_short) explain_failures(ledger, audit);
 }
 
 }  // namespace stockbench

@@ -1,7 +1,6 @@
 #include <fcntl.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
-#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -12,19 +11,6 @@
 
 namespace stockbench {
 namespace {
-
-// glibc keeps 2 KB of freed blocks for every thread, a sixth of a crowd's memory, and can be told not to only as a
-// program starts. A user's own tunables are left alone.
-void restart_without_thread_caches(char** words) {
-  constexpr const char* kNoCaches = "glibc.malloc.tcache_count=0";
-  const auto tunables = environment_variable("GLIBC_TUNABLES");
-  if (!tunables && getauxval(AT_SECURE) == 0) {
-    setenv("GLIBC_TUNABLES", kNoCaches, 1);
-    std::error_code unknown;
-    execv(fs::read_symlink("/proc/self/exe", unknown).c_str(), words);
-  }
-  if (!tunables || tunables == kNoCaches) unsetenv("GLIBC_TUNABLES");  // it is not for the servers
-}
 
 void log_to_standard_error() {
   const auto colour = environment_variable("NO_COLOR") ? spdlog::color_mode::never : spdlog::color_mode::automatic;
@@ -54,7 +40,6 @@ ExitStatus run_main(std::span<char*> words) {
 }  // namespace stockbench
 
 int main(int count, char** words) {
-  if (count > 1 && std::string_view(words[1]) == "run") stockbench::restart_without_thread_caches(words);
   stockbench::open_standard_descriptors();
   stockbench::log_to_standard_error();
   return static_cast<int>(stockbench::run_main({words + 1, words + count}));

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "base/errors.h"
+#include "model/settings.h"
 #include "results/compare.h"
 #include "results/writers.h"
-#include "scenario/settings.h"
 #include "servers/servers.h"
 #include "servers/url.h"
 

@@ -114,7 +114,7 @@ ExitStatus run_command(const Options& options) {
   if (options.report) write_report(results, session.output, threshold);
   spdlog::info("saved {} in {}", options.report ? "result.json, runs.csv and report.html" : "result.json and runs.csv",
                session.output.string());
-  return graver(summary.status(), comparison ? comparison->status() : ExitStatus::ok);
+  return worse_of(summary.status(), comparison ? comparison->status() : ExitStatus::ok);
 }
 
 }  // namespace stockbench

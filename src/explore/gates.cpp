@@ -29,31 +29,31 @@ void Gates::leave(size_t buyer) {
   changed(lock);
 }
 
-void Gates::starting(Seam& seam, const Step& step) {
+void Gates::starting(StepContext& steps, const Step& step) {
   std::unique_lock lock(mutex_);
-  Buyer& buyer = buyers_[seam.thread()];
+  Buyer& buyer = buyers_[steps.thread()];
   buyer.state = Buyer::State::at_gate;
   buyer.kind = step.kind;
   buyer.shared = step.shared;
   buyer.text = step.text;
   buyer.connection = step.connection;
   buyer.args.assign(step.args.begin(), step.args.end());
-  buyer.seam = &seam;
+  buyer.steps = &steps;
   changed(lock);
   lock.lock();
   gate_opened_.wait(lock, [&] { return buyer.state == Buyer::State::running || abandoned_; });
   if (abandoned_) throw StoreError(StoreError::Kind::connection, "the search has ended");
 }
 
-bool Gates::blocked(Seam& seam, Signal& signal, bool can_time_out) {
+bool Gates::blocked(StepContext& steps, Event& event, bool can_time_out) {
   std::unique_lock lock(mutex_);
-  Buyer& buyer = buyers_[seam.thread()];
-  if (buyer.kind == Step::Kind::poll) return signal.raised();  // its gate has already waited for a change
-  buyer.awaits = &signal;
+  Buyer& buyer = buyers_[steps.thread()];
+  if (buyer.kind == Step::Kind::poll) return event.raised();  // its gate has already waited for a change
+  buyer.awaits = &event;
   buyer.can_time_out = can_time_out;
   changed(lock);
   while (true) {
-    const bool raised = signal.wait(Clock::now() + 1ms);
+    const bool raised = event.wait(Clock::now() + 1ms);
     const std::lock_guard relock(mutex_);
     if (!raised && !(can_time_out && (buyer.timed_out || abandoned_))) continue;
     buyer.awaits = nullptr;
@@ -62,9 +62,9 @@ bool Gates::blocked(Seam& seam, Signal& signal, bool can_time_out) {
   }
 }
 
-void Gates::finished(Seam& seam, std::string_view result) {
+void Gates::finished(StepContext& steps, std::string_view result) {
   const std::lock_guard lock(mutex_);
-  Buyer& buyer = buyers_[seam.thread()];
+  Buyer& buyer = buyers_[steps.thread()];
   buyer.in_step = false;
   buyer.result = result;
   buyer.ended = buyer.text;
@@ -85,7 +85,7 @@ void Gates::time_out(size_t buyer) {
   if (buyers_[buyer].awaits != nullptr) {
     buyers_[buyer].timed_out = true;
   } else {
-    buyers_[buyer].seam->skip(25h);  // past the longest lock-wait
+    buyers_[buyer].steps->skip(25h);  // past the longest lock-wait
   }
 }
 

@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "explore/lock_tables.h"
-#include "step/seam.h"
+#include "step/step.h"
 
 namespace stockbench {
 
@@ -22,11 +22,11 @@ class Gates : public Scheduler {
     int64_t connection = 0;
     std::vector<std::string> args;
     std::string result;                // of its last finished step
-    std::optional<std::string> ended;  // that step's text, until the conductor has noted it
-    Signal* awaits = nullptr;          // a lock inside the instance
+    std::optional<std::string> ended;  // that step's text, until the explorer has noted it
+    Event* awaits = nullptr;           // a lock inside the instance
     bool can_time_out = false;
     bool timed_out = false;
-    Seam* seam = nullptr;
+    StepContext* steps = nullptr;
   };
 
   explicit Gates(LockTables& lock_tables) : lock_tables_(lock_tables) {}
@@ -44,9 +44,9 @@ class Gates : public Scheduler {
   // Every step fails from now on.
   void abandon();
 
-  void starting(Seam& seam, const Step& step) override;
-  bool blocked(Seam& seam, Signal& signal, bool can_time_out) override;
-  void finished(Seam& seam, std::string_view result) override;
+  void starting(StepContext& steps, const Step& step) override;
+  bool blocked(StepContext& steps, Event& event, bool can_time_out) override;
+  void finished(StepContext& steps, std::string_view result) override;
   bool allows_retry() override { return !retried_.exchange(true); }
 
  private:

@@ -21,7 +21,7 @@ struct Move {
 };
 
 // One line of a witness.
-struct Event {
+struct ScheduleEvent {
   enum class Kind { step, blocked, resumed, answer, expiry };
 
   int buyer;  // from 0; for an expiry, the holder

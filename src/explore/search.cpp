@@ -11,14 +11,14 @@ constexpr int64_t kMostRequests = 8;
 constexpr int kReplays = 5;
 constexpr int64_t kSeedsTried = 10'000;
 
-void keep_if_better(std::optional<Witness>& kept, const Played& played, int64_t stock) {
-  const auto rank = [](const Played& one) {
+void keep_if_better(std::optional<Witness>& kept, const ScheduleResult& played, int64_t stock) {
+  const auto rank = [](const ScheduleResult& one) {
     return std::tuple(-static_cast<int>(one.audit.verdict), one.events.size(), one.moves);
   };
   if (!kept || rank(played) < rank(kept->played)) kept = Witness{stock, played};
 }
 
-void count_schedule(const Played& played, int64_t stock, Exploration& exploration) {
+void count_schedule(const ScheduleResult& played, int64_t stock, Exploration& exploration) {
   ++exploration.schedules;
   exploration.sales += played.audit.told(Outcome::sold);
   exploration.cancellations += played.audit.told(Outcome::cancelled);
@@ -26,7 +26,7 @@ void count_schedule(const Played& played, int64_t stock, Exploration& exploratio
     ++exploration.deadlocks;
     keep_if_better(exploration.deadlock_witness, played, stock);
   }
-  const auto is_call = [](const Event& event) { return sql_verb(event.text) == "call"; };
+  const auto is_call = [](const ScheduleEvent& event) { return sql_verb(event.text) == "call"; };
   if (const auto call = std::ranges::find_if(played.events, is_call); call != played.events.end()) {
     exploration.cut_short =
         fmt::format("The search cannot interleave the statements inside a procedure: {}", call->text);
@@ -45,11 +45,12 @@ bool search(const StrategyInfo& strategy, Settings settings, Servers& servers, T
   // The search decides when a wait or a lease ends, so no real clock may get there first.
   settings.lock_wait = 1h;
   if (settings.lease > 0s) settings.lease = 1h;
-  Conductor conductor(settings, strategy, servers);
+  Explorer explorer(settings, strategy, servers);
   ScheduleTree tree;
   for (int replays = 0;;) {
     tree.start_play();
-    const Played played = conductor.play([&](const auto& moves) { return tree.choose(moves); }, deadline, replays > 0);
+    const ScheduleResult played =
+        explorer.play([&](const auto& moves) { return tree.choose(moves); }, deadline, replays > 0);
     if (!played.given_up.empty()) {
       exploration.cut_short = played.given_up;
       return false;

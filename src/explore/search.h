@@ -1,13 +1,13 @@
 #pragma once
 
-#include "explore/conductor.h"
+#include "explore/explorer.h"
 #include "results/writers.h"
 
 namespace stockbench {
 
 struct Witness {
   int64_t stock;
-  Played played;
+  ScheduleResult played;
 };
 
 struct Exploration {

@@ -5,17 +5,17 @@ namespace {
 
 constexpr std::array<const char*, 5> kEventNames = {"step", "blocked", "resumed", "answer", "expiry"};
 
-std::string caption(const Event& event) {
+std::string caption(const ScheduleEvent& event) {
   const std::string text = one_line(event.text);
   const std::string result = event.result.empty() ? "" : " -> " + one_line(event.result);
   switch (event.kind) {
-    case Event::Kind::blocked:
+    case ScheduleEvent::Kind::blocked:
       return text + " ... blocked";
-    case Event::Kind::resumed:
+    case ScheduleEvent::Kind::resumed:
       return event.result == kDeadlockVictim ? "... " + event.result : "... goes on" + result;
-    case Event::Kind::answer:
+    case ScheduleEvent::Kind::answer:
       return "=> " + text;
-    case Event::Kind::expiry:
+    case ScheduleEvent::Kind::expiry:
       return "(" + text + ")";
     default:
       return text + result;
@@ -29,7 +29,7 @@ std::string columns(const Witness& witness, int64_t buyers) {
   for (int64_t buyer = 1; buyer <= buyers; ++buyer)
     text += fmt::format("{:<{}}", fmt::format("buyer {}", buyer), width);
   text = "\n" + trimmed(text) + "\n" + std::string(width * static_cast<size_t>(buyers), '-') + "\n";
-  for (const Event& event : witness.played.events) {
+  for (const ScheduleEvent& event : witness.played.events) {
     for (const std::string& line : split(wrapped(caption(event), width - 2, "  "), '\n')) {
       text += std::string(width * static_cast<size_t>(event.buyer), ' ') + line + "\n";
     }
@@ -62,7 +62,7 @@ std::string bounds(const Exploration& exploration) {
 Json steps_of(const std::optional<Witness>& witness) {
   Json steps = Json::array();
   if (!witness) return steps;
-  for (const Event& event : witness->played.events) {
+  for (const ScheduleEvent& event : witness->played.events) {
     steps.push_back({{"buyer", event.buyer + 1},
                      {"event", kEventNames[static_cast<size_t>(event.kind)]},
                      {"step", event.text},

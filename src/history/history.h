@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/errors.h"
-#include "base/signal.h"
+#include "base/event.h"
 #include "history/counters.h"
 #include "history/record.h"
 #include "history/shared_array.h"
@@ -49,9 +49,9 @@ class FirstMessage {
 
 // How the instances and their parent keep in step.
 struct Control {
-  Signal attention{Signal::Reach::processes};  // wakes the parent
-  Signal go{Signal::Reach::processes};
-  Signal dismissed{Signal::Reach::processes};
+  Event attention{Event::Reach::processes};  // wakes the parent
+  Event go{Event::Reach::processes};
+  Event dismissed{Event::Reach::processes};
   std::atomic<int64_t> instances_ready{0};
   std::atomic<uint64_t> instances_done{0};  // a bit each
   Time start;
@@ -63,8 +63,8 @@ struct Control {
   std::atomic<int64_t> sales{0};  // counted only if there is a fault
   std::atomic<bool> fault_claimed{false};
   size_t fault_instance = 0;
-  Signal fault_due{Signal::Reach::processes};
-  Signal fault_struck{Signal::Reach::processes};
+  Event fault_due{Event::Reach::processes};
+  Event fault_struck{Event::Reach::processes};
   Time fault_end;  // set before fault_struck is raised
 
   FirstMessage fatal;   // ends the run and the command

@@ -9,7 +9,7 @@
 
 #include "base/clock.h"
 #include "history/counters.h"
-#include "scenario/requests.h"
+#include "model/requests.h"
 
 namespace stockbench {
 

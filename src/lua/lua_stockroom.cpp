@@ -8,7 +8,7 @@ LuaStockroom::LuaStockroom(std::shared_ptr<const CompiledScript> compiled, Shop&
 }
 
 void LuaStockroom::add_stock() {
-  Backstage host(shop(), settings().timeout);
+  SetupHost host(shop(), settings().timeout);
   Script script(*compiled_, host, static_cast<uint64_t>(settings().seed));
   if (!script.defines("setup")) return;
   // On a session of its own, so that its variables, locks and temporary tables end with it.
@@ -20,9 +20,9 @@ void LuaStockroom::add_stock() {
   servers().mysql().wait_for_sessions_to_end();
 }
 
-FinalState LuaStockroom::read_back(int64_t requests) {
+Observed LuaStockroom::read_back(int64_t requests) {
   constexpr int64_t kRowsPerRead = 100'000;
-  FinalState state = Stockroom::read_back(requests);
+  Observed state = Stockroom::read_back(requests);
   for (int64_t first = 1; settings().orders && first <= requests; first += kRowsPerRead) {
     const SqlResult rows =
         admin().run(fmt::format("SELECT id, user_id, product_id, quantity FROM {} WHERE id >= {} AND id < {}",
@@ -35,7 +35,7 @@ FinalState LuaStockroom::read_back(int64_t requests) {
 }
 
 std::vector<int64_t> LuaStockroom::remaining() {
-  Backstage host(shop(), settings().timeout);
+  SetupHost host(shop(), settings().timeout);
   Script script(*compiled_, host, static_cast<uint64_t>(settings().seed));
   if (!script.defines("remaining")) return Stockroom::remaining();
   host.connect(servers(), admin(), redis_guard_);

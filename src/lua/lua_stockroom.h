@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lua/backstage.h"
+#include "lua/setup_host.h"
 #include "shop/stockroom.h"
 
 namespace stockbench {
@@ -12,7 +12,7 @@ class LuaStockroom : public Stockroom {
 
  private:
   void add_stock() override;
-  FinalState read_back(int64_t requests) override;
+  Observed read_back(int64_t requests) override;
   std::vector<int64_t> remaining() override;
 
   std::shared_ptr<const CompiledScript> compiled_;

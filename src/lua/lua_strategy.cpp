@@ -46,7 +46,7 @@ class BuyersScript : public ScriptHost {
       : buyer_(buyer),
         statements_(statements),
         redis_guard_(redis_guard),
-        script_(compiled, *this, Random(static_cast<uint64_t>(buyer.settings().seed), buyer.seam().thread()).next()) {
+        script_(compiled, *this, Random(static_cast<uint64_t>(buyer.settings().seed), buyer.steps().thread()).next()) {
     buyer.describe_results();
   }
 
@@ -133,7 +133,7 @@ class BuyersScript : public ScriptHost {
   }
 
   void rollback() override { buyer_.rollback(); }
-  void sleep(Nanos time) override { buyer_.seam().sleep({Step::Kind::poll, Phase::backoff, "sleep"}, time); }
+  void sleep(Nanos time) override { buyer_.steps().sleep({Step::Kind::poll, Phase::backoff, "sleep"}, time); }
 
   // The parent ends the process at the timeout; the search, which has no process to end, dismisses its buyers.
   void still_running(const std::string& file_and_line) override {
@@ -156,10 +156,10 @@ class LuaStrategy : public Strategy {
         scripts_(static_cast<size_t>(instance.shop().settings.threads)) {}
 
   void equip(Buyer& buyer) override {
-    scripts_[buyer.seam().thread()] = std::make_unique<BuyersScript>(*compiled_, buyer, statements_, redis_guard_);
+    scripts_[buyer.steps().thread()] = std::make_unique<BuyersScript>(*compiled_, buyer, statements_, redis_guard_);
   }
-  void unequip(Buyer& buyer) override { scripts_[buyer.seam().thread()].reset(); }
-  Outcome attempt(Buyer& buyer) override { return scripts_[buyer.seam().thread()]->attempt(); }
+  void unequip(Buyer& buyer) override { scripts_[buyer.steps().thread()].reset(); }
+  Outcome attempt(Buyer& buyer) override { return scripts_[buyer.steps().thread()]->attempt(); }
 
  private:
   Compiled compiled_;
@@ -195,7 +195,7 @@ StrategyRef load_lua_strategy(const fs::path& path) {
   const Compiled compiled = std::make_shared<CompiledScript>(CompiledScript::of(source, name));
   Shop no_shop;
   no_shop.settings = resolve({}, {});
-  Backstage host(no_shop, kLoadingTime);
+  SetupHost host(no_shop, kLoadingTime);
   Script script(*compiled, host, 0);
   if (!script.defines("purchase")) throw InputError("{} must define a global function purchase(request)", name);
   const auto check = [cancels = script.defines("cancel")](const Settings& settings) {

@@ -16,13 +16,13 @@ namespace {
 constexpr double kFalseAlarmRate = 0.05;  // over all the tests of one comparison
 
 void note(CellChange& cell, ExitStatus status, std::string reason) {
-  cell.status = graver(cell.status, status);
+  cell.status = worse_of(cell.status, status);
   if (!reason.empty()) cell.reasons.push_back(std::move(reason));
 }
 
 size_t repeats_needed(size_t tests) {
   size_t repeats = 2;
-  while (least_chance(repeats, repeats) > kFalseAlarmRate / static_cast<double>(tests)) ++repeats;
+  while (least_p_value(repeats, repeats) > kFalseAlarmRate / static_cast<double>(tests)) ++repeats;
   return repeats;
 }
 
@@ -44,13 +44,13 @@ struct Test {
   bool is_speed;
   std::vector<double> base;
   std::vector<double> now;
-  double chance = 1;
+  double p_value = 1;
 
   // Of seeing this if the new side were worse by no more than the factor.
-  double chance_beyond(double factor) const {
+  double p_value_beyond(double factor) const {
     std::vector<double> allowed = base;
     for (double& value : allowed) value *= factor;
-    return chance_of_being_higher(allowed, now);
+    return p_value_of_being_higher(allowed, now);
   }
 };
 
@@ -112,23 +112,23 @@ class Judge {
     const auto allowance = [&](const Test& test) { return test.is_speed ? 1 / (1 - threshold) : 1 + threshold; };
     bool too_few = false;
     for (Test& test : tests_) {
-      if (least_chance(test.base.size(), test.now.size()) > kFalseAlarmRate / static_cast<double>(tests_.size())) {
+      if (least_p_value(test.base.size(), test.now.size()) > kFalseAlarmRate / static_cast<double>(tests_.size())) {
         too_few = true;
         note(*test.cell, ExitStatus::cannot_judge, "");
       } else {
-        test.chance = test.chance_beyond(allowance(test));
+        test.p_value = test.p_value_beyond(allowance(test));
       }
     }
     if (too_few) {
       comparison_.remarks.push_back(fmt::format(
           "Too few repeats to judge the timings: each side needs {0} (--repeat={0}).", repeats_needed(tests_.size())));
     }
-    std::ranges::sort(tests_, {}, &Test::chance);
+    std::ranges::sort(tests_, {}, &Test::p_value);
     for (size_t rank = 0; rank < tests_.size(); ++rank) {
       const double level = kFalseAlarmRate / static_cast<double>(tests_.size() - rank);
       const Test& test = tests_[rank];
-      if (test.chance > level) break;
-      report(test, !machine_ || test.chance_beyond(allowance(test) * machine_->excuse(test.is_speed)) <= level);
+      if (test.p_value > level) break;
+      report(test, !machine_ || test.p_value_beyond(allowance(test) * machine_->excuse(test.is_speed)) <= level);
     }
   }
 
@@ -152,13 +152,13 @@ class Judge {
 
 }  // namespace
 
-ExitStatus graver(ExitStatus left, ExitStatus right) {
+ExitStatus worse_of(ExitStatus left, ExitStatus right) {
   return left == ExitStatus::finding || right == ExitStatus::ok ? left : right;
 }
 
 ExitStatus Comparison::status() const {
   ExitStatus status = ExitStatus::ok;
-  for (const CellChange& cell : cells) status = graver(status, cell.status);
+  for (const CellChange& cell : cells) status = worse_of(status, cell.status);
   return status;
 }
 

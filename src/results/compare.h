@@ -41,6 +41,6 @@ struct Comparison {
 Comparison compare(const Result& base, const Result& now, double threshold_percent);
 
 // A finding outranks "cannot judge", which outranks "all well".
-ExitStatus graver(ExitStatus left, ExitStatus right);
+ExitStatus worse_of(ExitStatus left, ExitStatus right);
 
 }  // namespace stockbench

@@ -37,7 +37,7 @@ std::optional<MachineChange> machine_change(const Json& base_environment, const 
     if (!change) change.emplace();
     const double ratio = median(now) / median(base);
     for (double& value : base) value *= kProbeNoise;
-    if (chance_of_being_higher(base, now) > 0.05) continue;
+    if (p_value_of_being_higher(base, now) > 0.05) continue;
     change->slowdown = std::max(change->slowdown, ratio);
     slower.push_back(fmt::format("{} took {:.2f} times as long", job, ratio));
   }

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "audit/verdict.h"
 #include "base/json.h"
+#include "model/verdict.h"
 
 namespace stockbench {
 

@@ -15,7 +15,7 @@ double log_choose(size_t total, size_t chosen) {
 }
 
 // The orderings with each count of inverted pairs are the coefficients of a Gaussian binomial.
-double exact_chance(size_t inverted, size_t first, size_t second) {
+double exact_p_value(size_t inverted, size_t first, size_t second) {
   std::vector<double> orderings(inverted + 1);
   orderings[0] = 1;
   for (size_t factor = 1; factor <= first; ++factor) {
@@ -23,7 +23,7 @@ double exact_chance(size_t inverted, size_t first, size_t second) {
       orderings[power] -= orderings[power - second - factor];
     for (size_t power = factor; power <= inverted; ++power) orderings[power] += orderings[power - factor];
   }
-  return std::accumulate(orderings.begin(), orderings.end(), 0.0) * least_chance(first, second);
+  return std::accumulate(orderings.begin(), orderings.end(), 0.0) * least_p_value(first, second);
 }
 
 }  // namespace
@@ -58,16 +58,16 @@ std::vector<Nanos> percentiles(std::span<Nanos> values, std::span<const double> 
   return found;
 }
 
-double least_chance(size_t first, size_t second) { return std::exp(-log_choose(first + second, first)); }
+double least_p_value(size_t first, size_t second) { return std::exp(-log_choose(first + second, first)); }
 
-double chance_of_being_higher(std::span<const double> lower, std::span<const double> higher) {
+double p_value_of_being_higher(std::span<const double> lower, std::span<const double> higher) {
   std::vector<double> sorted(higher.begin(), higher.end());
   std::ranges::sort(sorted);
   size_t inverted = 0;  // a tie counts against the claim
   for (const double value : lower)
     inverted += static_cast<size_t>(std::ranges::upper_bound(sorted, value) - sorted.begin());
   const size_t pairs = lower.size() * higher.size();
-  if (pairs <= kLargestExactTest) return exact_chance(inverted, lower.size(), higher.size());
+  if (pairs <= kLargestExactTest) return exact_p_value(inverted, lower.size(), higher.size());
   const double spread = std::sqrt(static_cast<double>(pairs * (lower.size() + higher.size() + 1)) / 12);
   return std::erfc((static_cast<double>(pairs) / 2 - static_cast<double>(inverted) - 0.5) / spread / std::sqrt(2)) / 2;
 }

@@ -22,8 +22,8 @@ std::optional<Interval> median_interval(std::vector<double> values);
 std::vector<Nanos> percentiles(std::span<Nanos> values, std::span<const double> shares);
 
 // One-sided Mann-Whitney test: how likely `higher` would stand this far above `lower` if both had one distribution.
-double chance_of_being_higher(std::span<const double> lower, std::span<const double> higher);
+double p_value_of_being_higher(std::span<const double> lower, std::span<const double> higher);
 // The least that it can give with samples of these sizes.
-double least_chance(size_t first, size_t second);
+double least_p_value(size_t first, size_t second);
 
 }  // namespace stockbench

@@ -11,7 +11,6 @@
 #include <fstream>
 #include <thread>
 
-#include "base/stack.h"
 #include "base/text.h"
 #include "runner/serve.h"
 
@@ -70,7 +69,7 @@ class Host {
       // Threads that have started use this object, so there is no unwinding from here; the parent ends the process.
       const EnvironmentError refusal = too_many_threads(started, error);
       control_.fatal.leave(refusal.what(), refusal.status());
-      Signal().wait();
+      Event().wait();
     }
     pthread_attr_destroy(&attributes);
   }
@@ -93,7 +92,6 @@ class Host {
     Buyer buyer(instance_, thread);
     try {
       instance_.strategy().equip(buyer);
-      release_deep_stack();
       if (++ready_ == threads_) {
         ++control_.instances_ready;
         control_.attention.raise();
@@ -105,7 +103,7 @@ class Host {
         const Nanos arrival = wait_for_arrival(static_cast<RequestId>(id));
         const Nanos waited_for_thread = settings_.rate > 0 ? history_.elapsed() - arrival : 0s;
         if (!serve(buyer, requests_, static_cast<RequestId>(id), arrival)) continue;
-        buyer.seam().counters().time_in(Phase::thread) += waited_for_thread;
+        buyer.steps().counters().time_in(Phase::thread) += waited_for_thread;
         control_.answered.fetch_add(1, std::memory_order_relaxed);
       }
       if (++done_ == threads_) {
@@ -117,7 +115,7 @@ class Host {
       control_.fail(error);
     }
     // It ends with the process: thousands of threads ending would slow those still racing, and touch more memory.
-    Signal().wait();
+    Event().wait();
   }
 
   int64_t next() {
@@ -148,7 +146,7 @@ class Host {
   std::atomic<int64_t> seated_{0};
   std::atomic<int64_t> ready_{0};
   std::atomic<int64_t> done_{0};
-  Signal all_done_;
+  Event all_done_;
 };
 
 }  // namespace

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "history/final_state.h"
 #include "history/history.h"
+#include "model/observed.h"
 #include "shop/strategy.h"
 
 namespace stockbench {
@@ -13,7 +13,7 @@ struct Race {
   Shop shop;
   std::unique_ptr<History> history;
   HistoryView view;
-  FinalState state;
+  Observed state;
   Nanos length{};
   Nanos client_cpu{};
   std::optional<Nanos> fault_time;

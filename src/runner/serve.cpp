@@ -1,11 +1,7 @@
 #include "runner/serve.h"
 
-#include "base/stack.h"
-
 namespace stockbench {
 namespace {
-
-constexpr int64_t kManyThreads = 2000;
 
 // Only a connection that the fault could reach, and that was opened before the fault was over.
 bool was_lost_to_fault(const Buyer& buyer, const StoreError& error) {
@@ -26,7 +22,7 @@ bool was_lost_to_fault(const Buyer& buyer, const StoreError& error) {
   }
 }
 
-Outcome outcome_of_attempt(Buyer& buyer) {
+Outcome attempt_once(Buyer& buyer) {
   buyer.start_attempt();
   try {
     return buyer.instance().strategy().attempt(buyer);
@@ -61,15 +57,6 @@ Outcome outcome_of_attempt(Buyer& buyer) {
   }
 }
 
-// A call into the driver touches stack pages that a waiting buyer has no use for: a third of a crowd's memory.
-Outcome attempt_once(Buyer& buyer) {
-  const int64_t statements = buyer.seam().counters().sql_statements;
-  const Outcome outcome = outcome_of_attempt(buyer);
-  if (buyer.settings().threads > kManyThreads && buyer.seam().counters().sql_statements > statements)
-    release_deep_stack();
-  return outcome;
-}
-
 bool may_retry(Buyer& buyer, Outcome outcome, int64_t retries) {
   const bool passing = outcome == Outcome::failed_conflict || outcome == Outcome::failed_deadlock ||
                        outcome == Outcome::failed_lock_timeout;
@@ -100,9 +87,9 @@ bool serve(Buyer& buyer, const Requests& requests, RequestId id, Nanos arrival) 
 
   Outcome outcome = attempt_once(buyer);
   for (int64_t retries = 0; may_retry(buyer, outcome, retries); ++retries) {
-    ++buyer.seam().counters().retries;
+    ++buyer.steps().counters().retries;
     record.clear(Flag::commit_sent);
-    buyer.seam().sleep({Step::Kind::sleep, Phase::backoff, "back off, then retry", false}, buyer.next_backoff());
+    buyer.steps().sleep({Step::Kind::sleep, Phase::backoff, "back off, then retry", false}, buyer.next_backoff());
     outcome = attempt_once(buyer);
   }
   record.answered = history.elapsed();

@@ -3,10 +3,10 @@
 #include <memory>
 #include <set>
 
-#include "audit/verdict.h"
 #include "base/files.h"
+#include "model/settings.h"
+#include "model/verdict.h"
 #include "scenario/service.h"
-#include "scenario/settings.h"
 
 namespace stockbench {
 

@@ -1,7 +1,7 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "scenario/settings.h"
+#include "model/settings.h"
 #include "scenario/toml_reading.h"
 
 namespace stockbench {

@@ -63,11 +63,11 @@ std::vector<int64_t> ServiceStockroom::remaining(MysqlConnection& session) {
   return units;
 }
 
-FinalState ServiceStockroom::read_back(int64_t /*requests*/) {
+Observed ServiceStockroom::read_back(int64_t /*requests*/) {
   // The service may still commit a request that got no answer, so all the queries must see one moment.
   const auto session = open_session();
   session->run("START TRANSACTION WITH CONSISTENT SNAPSHOT");
-  FinalState state{remaining(*session)};
+  Observed state{remaining(*session)};
   if (!service_.list_buyers.empty()) {
     state.buyers = first_column(*session, "list_buyers", service_.list_buyers, false);
     state.order_rows = std::ssize(*state.buyers);

@@ -9,7 +9,7 @@ class ServiceStockroom : public Stockroom {
  public:
   ServiceStockroom(Shop& shop, Servers& servers);
 
-  FinalState read_back(int64_t requests) override;
+  Observed read_back(int64_t requests) override;
 
  private:
   void set_up(const StrategyInfo& strategy) override;

@@ -5,7 +5,7 @@
 #include "base/errors.h"
 #include "base/text.h"
 #include "lua/lua_strategy.h"
-#include "scenario/requests.h"
+#include "model/requests.h"
 
 namespace stockbench {
 namespace {

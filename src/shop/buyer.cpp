@@ -6,13 +6,13 @@ namespace stockbench {
 
 Buyer::Buyer(Instance& instance, size_t thread)
     : instance_(instance),
-      seam_(instance.history(), thread, settings().rtt, instance.scheduler()),
+      steps_(instance.history(), thread, settings().rtt, instance.scheduler()),
       jitter_(static_cast<uint64_t>(settings().seed), ~thread) {}
 
 void Buyer::take_on(const Request& request) {
   request_ = request;
   stalled_ = false;
-  seam_.serve(request.id);
+  steps_.serve(request.id);
 }
 
 void Buyer::start_attempt() {
@@ -25,7 +25,7 @@ MysqlPool::Lease Buyer::borrow(MysqlPool& pool) {
   const bool may_starve = settings().lock_pool == LockPool::shared && holds_one;
   if (may_starve && pool.exhausted()) record().set(Flag::starved);
   try {
-    return pool.take(seam_);
+    return pool.take(steps_);
   } catch (const StoreError& error) {
     if (may_starve && error.kind() == StoreError::Kind::pool_timeout) record().set(Flag::starved);
     throw;
@@ -33,7 +33,7 @@ MysqlPool::Lease Buyer::borrow(MysqlPool& pool) {
 }
 
 SqlResult Buyer::send(MysqlConnection& connection, const std::string& statement, Phase phase, bool shared) {
-  ActiveStep step(seam_, {Step::Kind::sql, phase, statement, shared, connection.id()});
+  ActiveStep step(steps_, {Step::Kind::sql, phase, statement, shared, connection.id()});
   try {
     SqlResult result = described_ ? connection.run_described(statement) : connection.run(statement);
     if (shared && phase != Phase::commit && step.watched()) step.set_result(result.summary());
@@ -44,7 +44,7 @@ SqlResult Buyer::send(MysqlConnection& connection, const std::string& statement,
     if (deadlock) {
       const DeadlockCause cause =
           deadlock_cause((in_transaction() ? *connection_ : connection).remembered(), statement, shop());
-      ++seam_.counters().deadlocks[static_cast<size_t>(cause)];
+      ++steps_.counters().deadlocks[static_cast<size_t>(cause)];
     }
     throw;
   }
@@ -74,7 +74,7 @@ int64_t Buyer::leave_session() noexcept {
   const MysqlPool::Lease session = std::move(kept_);
   int64_t held = 0;
   const auto release = [&] {
-    const ActiveStep step(seam_, {Step::Kind::sql, Phase::lock, "SELECT RELEASE_ALL_LOCKS()", false, session->id()});
+    const ActiveStep step(steps_, {Step::Kind::sql, Phase::lock, "SELECT RELEASE_ALL_LOCKS()", false, session->id()});
     held = session->release_named_locks();
   };
   if (session && !session->broken() && !succeeds(release)) session->discard();
@@ -153,8 +153,8 @@ SqlResult Buyer::write(const std::string& statement) {
 }
 
 RedisReply Buyer::send_redis(const RedisCommand& command, std::string_view text, Phase phase, bool shared) {
-  const auto connection = instance_.redis_pool().take(seam_);
-  ActiveStep step(seam_, {.kind = Step::Kind::redis, .phase = phase, .text = text, .shared = shared, .args = command});
+  const auto connection = instance_.redis_pool().take(steps_);
+  ActiveStep step(steps_, {.kind = Step::Kind::redis, .phase = phase, .text = text, .shared = shared, .args = command});
   RedisReply reply = connection->run(command);
   if (step.watched()) step.set_result(reply.summary());
   attempt_.has_read = true;
@@ -175,9 +175,9 @@ RedisReply Buyer::eval(const RedisScript& script, const RedisCommand& keys, cons
 
 void Buyer::work() {
   if (std::exchange(attempt_.worked, true)) return;
-  if (settings().work > 0s) seam_.sleep({Step::Kind::sleep, Phase::work, "work", false}, settings().work);
+  if (settings().work > 0s) steps_.sleep({Step::Kind::sleep, Phase::work, "work", false}, settings().work);
   if (request_.stalls && settings().stall > 0s && !std::exchange(stalled_, true)) {
-    seam_.sleep({Step::Kind::sleep, Phase::work, "stall", false}, settings().stall);
+    steps_.sleep({Step::Kind::sleep, Phase::work, "stall", false}, settings().stall);
   }
 }
 
@@ -213,7 +213,7 @@ void Buyer::offer_to_fault() {
   const bool due = sales_with_this_one >= control.fault_at_sale || control.answered >= control.fault_at_answer ||
                    instance_.history().elapsed() >= control.fault_after;
   if (!due || control.fault_claimed.exchange(true)) return;
-  const ActiveStep step(seam_, {Step::Kind::sleep, Phase::work, "the fault strikes", false});
+  const ActiveStep step(steps_, {Step::Kind::sleep, Phase::work, "the fault strikes", false});
   control.fault_instance = instance_.number();
   control.fault_due.raise();
   control.attention.raise();

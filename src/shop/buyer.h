@@ -11,7 +11,7 @@ struct RedisScript {
   std::string_view source;
 };
 
-// One buyer thread's hands: everything that a strategy does to a server goes through here, and so through the seam.
+// One buyer thread's hands: everything that a strategy does to a server goes through here, and so through the steps.
 // Failures throw StoreError.
 class Buyer {
  public:
@@ -22,7 +22,7 @@ class Buyer {
   const Settings& settings() const { return shop().settings; }
   const Request& request() const { return request_; }
   Record& record() const { return instance_.history().record(request_.id); }
-  Seam& seam() { return seam_; }
+  StepContext& steps() { return steps_; }
 
   // For the runner.
   void take_on(const Request& request);
@@ -84,7 +84,7 @@ class Buyer {
   void end_transaction();
 
   Instance& instance_;
-  Seam seam_;
+  StepContext steps_;
   Request request_;
   Random jitter_;
   MysqlPool::Lease connection_;

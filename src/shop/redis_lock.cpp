@@ -98,7 +98,7 @@ bool RedisLock::lock(size_t item) {
   const Settings& settings = buyer().settings();
   announce_wait(item, product(item));
   if (closes_cycle(item)) buyer().record().set(Flag::closed_lock_cycle);
-  const bool taken = take(item, lease_of(settings), buyer().seam().now() + settings.lock_wait);
+  const bool taken = take(item, lease_of(settings), buyer().steps().now() + settings.lock_wait);
   announce_wait(item, 0);
   if (!taken) return false;
   buyer().instance().history().lock_wait(product(item)) = 0;  // a killed holder may have left its wait here
@@ -132,16 +132,16 @@ std::optional<milliseconds> PubSubLock::try_once(size_t item, milliseconds lease
 }
 
 bool PubSubLock::take(size_t item, milliseconds lease, Time deadline) {
-  Seam& seam = buyer().seam();
+  StepContext& steps = buyer().steps();
   if (!try_once(item, lease)) return true;
-  if (seam.now() >= deadline) return false;
-  Subscriber::Membership membership(subscriber_, seam, channel(item));
+  if (steps.now() >= deadline) return false;
+  Subscriber::Membership membership(subscriber_, steps, channel(item));
   // The second try only covers a release between the first and the subscription, so a search need not branch on it.
   for (auto holders_lease = try_once(item, lease, false); holders_lease; holders_lease = try_once(item, lease)) {
-    const Nanos patience = deadline - seam.now();
+    const Nanos timeout = deadline - steps.now();
     // An expiry publishes nothing, so the lease bounds the sleep.
-    membership.wait_for_message(*holders_lease < 0ms ? patience : std::min<Nanos>(patience, *holders_lease + 1ms));
-    if (seam.now() >= deadline) return false;
+    membership.wait_for_message(*holders_lease < 0ms ? timeout : std::min<Nanos>(timeout, *holders_lease + 1ms));
+    if (steps.now() >= deadline) return false;
   }
   return true;
 }

@@ -23,7 +23,7 @@ class Watchdog {
 
   std::mutex mutex_;
   std::map<std::string, std::string> owners_;
-  Signal closing_;
+  Event closing_;
   std::thread thread_;
 };
 

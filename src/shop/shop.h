@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/text.h"
-#include "scenario/requests.h"
+#include "model/requests.h"
 #include "scenario/service.h"
 #include "store/address.h"
 

@@ -107,8 +107,8 @@ std::vector<bool> Stockroom::which_orders_exist(int64_t requests, int64_t& rows)
   return exists;
 }
 
-FinalState Stockroom::read_back(int64_t requests) {
-  FinalState state{remaining()};
+Observed Stockroom::read_back(int64_t requests) {
+  Observed state{remaining()};
   if (!settings().orders) return state;
   int64_t rows =
       admin().run(fmt::format("SELECT COUNT(*) FROM {} WHERE id < 1 OR id > {}", shop_.orders, requests)).number();

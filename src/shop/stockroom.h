@@ -1,6 +1,6 @@
 #pragma once
 
-#include "history/final_state.h"
+#include "model/observed.h"
 #include "servers/servers.h"
 #include "shop/strategy.h"
 
@@ -19,7 +19,7 @@ class Stockroom {
   // Empties the workspace, sets it up for the strategy, and checks that the opening stock reads back.
   static std::unique_ptr<Stockroom> open(const StrategyInfo& strategy, Shop& shop, Servers& servers);
 
-  virtual FinalState read_back(int64_t requests);
+  virtual Observed read_back(int64_t requests);
 
  protected:
   virtual void set_up(const StrategyInfo& strategy);

@@ -9,16 +9,16 @@ bool Semaphore::exhausted() const {
   return permits_ == 0;
 }
 
-bool Semaphore::acquire(Seam& seam, Nanos patience) {
+bool Semaphore::acquire(StepContext& steps, Nanos timeout) {
   std::unique_lock lock(mutex_);
   if (permits_ > 0) {
     --permits_;
     return true;
   }
-  Signal granted;
+  Event granted;
   waiters_.push_back(&granted);
   lock.unlock();
-  if (seam.wait(granted, seam.now() + patience)) return true;
+  if (steps.wait(granted, steps.now() + timeout)) return true;
 
   lock.lock();
   const auto place = std::ranges::find(waiters_, &granted);
@@ -36,7 +36,7 @@ void Semaphore::release() {
     ++permits_;
     return;
   }
-  Signal* next = waiters_.front();
+  Event* next = waiters_.front();
   waiters_.pop_front();
   lock.unlock();
   next->raise();

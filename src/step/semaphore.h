@@ -3,7 +3,7 @@
 #include <deque>
 #include <mutex>
 
-#include "step/seam.h"
+#include "step/step.h"
 
 namespace stockbench {
 
@@ -14,13 +14,13 @@ class Semaphore {
 
   bool exhausted() const;
   // Only within an ActiveStep. False if it waited that long in vain.
-  bool acquire(Seam& seam, Nanos patience);
+  bool acquire(StepContext& steps, Nanos timeout);
   void release();
 
  private:
   mutable std::mutex mutex_;
   size_t permits_;
-  std::deque<Signal*> waiters_;
+  std::deque<Event*> waiters_;
 };
 
 }  // namespace stockbench

@@ -65,7 +65,7 @@ void add_tls_options(const Address& address, sql::ConnectOptionsMap& options) {
   set_text(options, "sslCAPath", trusted.folder);
 }
 
-sql::ConnectOptionsMap connect_options(const Address& address, std::optional<Nanos> patience) {
+sql::ConnectOptionsMap connect_options(const Address& address, std::optional<Nanos> timeout) {
   sql::ConnectOptionsMap options;
   const bool ipv6 = address.host.find(':') != std::string::npos;
   set_text(options, "hostName",
@@ -79,8 +79,8 @@ sql::ConnectOptionsMap connect_options(const Address& address, std::optional<Nan
   set_text(options, "preInit", kPinSessionVariables);  // before the driver's own first query
   options["CLIENT_FOUND_ROWS"] = true;                 // a lost update often writes the value that is already there
   options["OPT_CONNECT_TIMEOUT"] = kConnectSeconds;
-  if (patience) {
-    const auto seconds = static_cast<int>(std::chrono::ceil<std::chrono::seconds>(*patience).count());
+  if (timeout) {
+    const auto seconds = static_cast<int>(std::chrono::ceil<std::chrono::seconds>(*timeout).count());
     options["OPT_CONNECT_TIMEOUT"] = std::min(seconds, kConnectSeconds);
     options["OPT_READ_TIMEOUT"] = seconds;
     options["OPT_WRITE_TIMEOUT"] = seconds;
@@ -128,10 +128,10 @@ struct MysqlConnection::Driver {
   std::unique_ptr<sql::Statement> statement;
 };
 
-MysqlConnection::MysqlConnection(const Address& address, std::optional<Nanos> patience)
+MysqlConnection::MysqlConnection(const Address& address, std::optional<Nanos> timeout)
     : driver_(std::make_unique<Driver>()), where_(address.where()) {
   try {
-    sql::ConnectOptionsMap options = connect_options(address, patience);
+    sql::ConnectOptionsMap options = connect_options(address, timeout);
     driver_->connection.reset(mysql_driver().connect(options));
     driver_->statement.reset(driver_->connection->createStatement());
   } catch (const sql::SQLException& error) {

@@ -33,8 +33,8 @@ struct SqlResult {
 // One session, for one thread at a time. Every call throws StoreError.
 class MysqlConnection {
  public:
-  // With no `patience`, a statement may block for ever.
-  explicit MysqlConnection(const Address& address, std::optional<Nanos> patience = std::nullopt);
+  // With no `timeout`, a statement may block for ever.
+  explicit MysqlConnection(const Address& address, std::optional<Nanos> timeout = std::nullopt);
   ~MysqlConnection();
 
   SqlResult run(const std::string& statement) { return send(statement, false); }

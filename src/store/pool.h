@@ -28,9 +28,9 @@ class Pool {
   }
 
   // Throws StoreError on a timeout, or if a lost connection cannot be replaced within it.
-  Lease take(Seam& seam) {
-    ActiveStep step(seam, {Step::Kind::pool, Phase::pool, "take a connection"});
-    if (!free_.acquire(seam, timeout_)) {
+  Lease take(StepContext& steps) {
+    ActiveStep step(steps, {Step::Kind::pool, Phase::pool, "take a connection"});
+    if (!free_.acquire(steps, timeout_)) {
       step.set_result("timed out");
       throw StoreError(StoreError::Kind::pool_timeout, "no connection came free within pool-timeout");
     }
@@ -46,7 +46,7 @@ class Pool {
 
  private:
   void replace(Lease& lease) {
-    Signal never;
+    Event never;
     for (const Time deadline = Clock::now() + timeout_;; never.wait(Clock::now() + 20ms)) {
       try {
         std::unique_ptr<Connection> fresh = open_();

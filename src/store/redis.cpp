@@ -15,7 +15,7 @@
 namespace stockbench {
 namespace {
 
-constexpr timeval kRedisPatience{10, 0};
+constexpr timeval kRedisTimeout{10, 0};
 
 RedisReply converted(const redisReply& raw) {
   RedisReply reply;
@@ -88,12 +88,12 @@ std::string RedisReply::summary() const {
 }
 
 RedisConnection::RedisConnection(const Address& address)
-    : context_(address.socket.empty() ? redisConnectWithTimeout(address.host.c_str(), address.port, kRedisPatience)
-                                      : redisConnectUnixWithTimeout(address.socket.c_str(), kRedisPatience),
+    : context_(address.socket.empty() ? redisConnectWithTimeout(address.host.c_str(), address.port, kRedisTimeout)
+                                      : redisConnectUnixWithTimeout(address.socket.c_str(), kRedisTimeout),
                redisFree),
       where_(address.where()) {
   if (!context_) throw std::bad_alloc();
-  if (context_->err != 0 || redisSetTimeout(context_.get(), kRedisPatience) != REDIS_OK ||
+  if (context_->err != 0 || redisSetTimeout(context_.get(), kRedisTimeout) != REDIS_OK ||
       (address.tls != TlsMode::disabled && !start_tls(*context_, address))) {
     throw StoreError({Server::redis, opened_},
                      fmt::format("cannot connect to Redis at {}: {}", where_, context_->errstr));

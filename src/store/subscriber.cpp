@@ -5,22 +5,22 @@
 
 namespace stockbench {
 
-Subscriber::Membership::Membership(Subscriber& subscriber, Seam& seam, std::string name)
-    : subscriber_(subscriber), seam_(seam), name_(std::move(name)) {
-  const ActiveStep step(seam, {Step::Kind::local, Phase::lock, "subscribe to the lock's releases", false});
-  channel_ = subscriber.join(seam, name_);
+Subscriber::Membership::Membership(Subscriber& subscriber, StepContext& steps, std::string name)
+    : subscriber_(subscriber), steps_(steps), name_(std::move(name)) {
+  const ActiveStep step(steps, {Step::Kind::local, Phase::lock, "subscribe to the lock's releases", false});
+  channel_ = subscriber.join(steps, name_);
   // Redisson's subscribe timeout. It is the server that is awaited, not another buyer, so no scheduler is told.
   const Time start = Clock::now();
   if (channel_->subscribed.wait(start + 7500ms)) return;
-  subscriber.leave(seam, name_);
+  subscriber.leave(steps, name_);
   const std::lock_guard lock(subscriber.mutex_);
   if (!subscriber.refusal_.empty()) throw StoreError(StoreError::Kind::denied, subscriber.refusal_);
   throw StoreError({Server::redis, start}, "Redis did not confirm a subscription");
 }
 
-void Subscriber::Membership::wait_for_message(Nanos patience) {
-  const ActiveStep step(seam_, {Step::Kind::poll, Phase::lock, "wait for a release"});
-  channel_->messages.acquire(seam_, patience);
+void Subscriber::Membership::wait_for_message(Nanos timeout) {
+  const ActiveStep step(steps_, {Step::Kind::poll, Phase::lock, "wait for a release"});
+  channel_->messages.acquire(steps_, timeout);
 }
 
 Subscriber::Subscriber(Address address)
@@ -40,24 +40,24 @@ void Subscriber::subscribe(const std::string& name, const std::shared_ptr<Channe
   succeeds([&] { connection_.send({"SUBSCRIBE", name}); });  // the listener sees the loss too, and subscribes anew
 }
 
-std::shared_ptr<Subscriber::Channel> Subscriber::join(Seam& seam, const std::string& name) {
+std::shared_ptr<Subscriber::Channel> Subscriber::join(StepContext& steps, const std::string& name) {
   const std::lock_guard lock(mutex_);
   std::shared_ptr<Channel>& channel = channels_[name];
   if (!channel) {
     channel = std::make_shared<Channel>();
     subscribe(name, channel);
-    ++seam.counters().redis_commands;
+    ++steps.counters().redis_commands;
   }
   ++channel->members;
   return channel;
 }
 
-void Subscriber::leave(Seam& seam, const std::string& name) {
+void Subscriber::leave(StepContext& steps, const std::string& name) {
   const std::lock_guard lock(mutex_);
   if (--channels_[name]->members > 0) return;
   channels_.erase(name);
   succeeds([&] { connection_.send({"UNSUBSCRIBE", name}); });
-  ++seam.counters().redis_commands;
+  ++steps.counters().redis_commands;
 }
 
 void Subscriber::dispatch(const RedisReply& reply) {

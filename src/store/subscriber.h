@@ -14,7 +14,7 @@ namespace stockbench {
 class Subscriber {
  public:
   struct Channel {
-    Signal subscribed;
+    Event subscribed;
     Semaphore messages{0};
     int members = 0;
   };
@@ -23,16 +23,16 @@ class Subscriber {
   class Membership {
    public:
     // Returns once the server has confirmed the subscription. Throws StoreError.
-    Membership(Subscriber& subscriber, Seam& seam, std::string name);
+    Membership(Subscriber& subscriber, StepContext& steps, std::string name);
     Membership(const Membership&) = delete;
     Membership& operator=(const Membership&) = delete;
-    ~Membership() { subscriber_.leave(seam_, name_); }
+    ~Membership() { subscriber_.leave(steps_, name_); }
 
-    void wait_for_message(Nanos patience);
+    void wait_for_message(Nanos timeout);
 
    private:
     Subscriber& subscriber_;
-    Seam& seam_;
+    StepContext& steps_;
     std::string name_;
     std::shared_ptr<Channel> channel_;
   };
@@ -41,8 +41,8 @@ class Subscriber {
   ~Subscriber();
 
  private:
-  std::shared_ptr<Channel> join(Seam& seam, const std::string& name);
-  void leave(Seam& seam, const std::string& name);
+  std::shared_ptr<Channel> join(StepContext& steps, const std::string& name);
+  void leave(StepContext& steps, const std::string& name);
   void subscribe(const std::string& name, const std::shared_ptr<Channel>& channel);
   void listen();
   void dispatch(const RedisReply& reply);
@@ -54,7 +54,7 @@ class Subscriber {
   std::map<std::string, std::shared_ptr<Channel>> channels_;
   std::deque<std::shared_ptr<Channel>> unconfirmed_;
   std::string refusal_;  // why the server will not let this account subscribe
-  Signal closing_;
+  Event closing_;
   std::thread listener_;
 };
 

@@ -1,4 +1,4 @@
-#include "explore/conductor.h"
+#include "explore/explorer.h"
 
 #include <algorithm>
 
@@ -24,30 +24,30 @@ Move::Place place_of(Step::Kind kind) {
 }  // namespace
 
 // One schedule, from the buyers' first steps to their answers.
-class Performance {
+class ScheduleRun {
  public:
-  Performance(Conductor& conductor, const History& history, Time deadline)
-      : conductor_(conductor),
-        gates_(conductor.gates_),
-        settings_(conductor.shop_.settings),
+  ScheduleRun(Explorer& explorer, const History& history, Time deadline)
+      : explorer_(explorer),
+        gates_(explorer.gates_),
+        settings_(explorer.shop_.settings),
         history_(history),
         deadline_(deadline),
         notes_(static_cast<size_t>(settings_.threads)) {
     gates_.reset(notes_.size());
   }
-  Performance(const Performance&) = delete;
-  Performance& operator=(const Performance&) = delete;
+  ScheduleRun(const ScheduleRun&) = delete;
+  ScheduleRun& operator=(const ScheduleRun&) = delete;
 
-  ~Performance() {
+  ~ScheduleRun() {
     if (!ended_) {
       gates_.abandon();
       history_.control().dismissed.raise();
-      succeeds([&] { conductor_.servers_.mysql().kill_sessions(); });
+      succeeds([&] { explorer_.servers_.mysql().kill_sessions(); });
     }
     for (std::thread& thread : threads_) thread.join();
   }
 
-  void run(const Conductor::Choose& choose, Played& played) {
+  void run(const Explorer::Choose& choose, ScheduleResult& played) {
     for (size_t buyer = 0; buyer < notes_.size() && given_up_.empty(); ++buyer) {
       threads_.emplace_back([this, buyer] { buy(buyer); });
       settle(std::nullopt);
@@ -79,12 +79,12 @@ class Performance {
 
   void buy(size_t thread) {
     const MysqlThread library_state;
-    Instance& instance = *conductor_.instances_[thread % conductor_.instances_.size()];
+    Instance& instance = *explorer_.instances_[thread % explorer_.instances_.size()];
     Buyer buyer(instance, thread);
     try {
       instance.strategy().equip(buyer);
       for (auto id = static_cast<int64_t>(thread) + 1; id <= settings_.requests; id += settings_.threads) {
-        serve(buyer, conductor_.requests_, static_cast<RequestId>(id), history_.elapsed());
+        serve(buyer, explorer_.requests_, static_cast<RequestId>(id), history_.elapsed());
       }
     } catch (const std::exception& error) {
       history_.control().fail(error);
@@ -104,9 +104,9 @@ class Performance {
     const auto settled = gates_.settle(threads_.size(), deadline_);
     const Control& control = history_.control();
     if (control.fatal.present()) throw Error(control.fatal.status(), control.fatal.text());
-    if (!settled || ++steps_ > kMostSteps) {
+    if (!settled || ++steps_made_ > kMostSteps) {
       const auto looping = std::ranges::find_if(events_.rbegin(), events_.rend(),
-                                                [](const Event& event) { return !event.result.empty(); });
+                                                [](const ScheduleEvent& event) { return !event.result.empty(); });
       given_up_ =
           !settled
               ? "The search reached its timeout."
@@ -120,8 +120,8 @@ class Performance {
     if (mover) note_steps(*mover, before[*mover]);
   }
 
-  void note(size_t buyer, Event::Kind kind, const std::string& text, const std::string& result = "") {
-    events_.push_back({static_cast<int>(buyer), kind, conductor_.shop_.without_prefixes(text), result});
+  void note(size_t buyer, ScheduleEvent::Kind kind, const std::string& text, const std::string& result = "") {
+    events_.push_back({static_cast<int>(buyer), kind, explorer_.shop_.without_prefixes(text), result});
   }
 
   // In an order that does not depend on timing: the mover, a deadlock's victim, then those who were let go.
@@ -133,14 +133,14 @@ class Performance {
     std::ranges::stable_sort(
         ended, {}, [&](size_t buyer) { return std::pair(buyers_[buyer].result != kDeadlockVictim, buyer != mover); });
     if (!notes_[mover].blocked && (ended.empty() || ended.front() != mover)) {
-      note(mover, Event::Kind::blocked, step.text);
+      note(mover, ScheduleEvent::Kind::blocked, step.text);
       notes_[mover].blocked = true;
     }
     for (const size_t buyer : ended) {
       const bool resumed = std::exchange(notes_[buyer].blocked, false);
       if (resumed || step.kind != Step::Kind::pool) {
-        note(buyer, resumed ? Event::Kind::resumed : Event::Kind::step, buyers_[buyer].ended.value_or(""),
-             buyers_[buyer].result);
+        note(buyer, resumed ? ScheduleEvent::Kind::resumed : ScheduleEvent::Kind::step,
+             buyers_[buyer].ended.value_or(""), buyers_[buyer].result);
       }
       note_answers(buyer);
     }
@@ -151,7 +151,7 @@ class Performance {
     for (id = std::max(id, static_cast<RequestId>(buyer) + 1); id <= settings_.requests;
          id += static_cast<RequestId>(settings_.threads)) {
       if (history_.record(id).outcome == Outcome::pending) break;
-      note(buyer, Event::Kind::answer, std::string(name_of(history_.record(id).outcome)));
+      note(buyer, ScheduleEvent::Kind::answer, std::string(name_of(history_.record(id).outcome)));
     }
   }
 
@@ -178,8 +178,8 @@ class Performance {
   // A lease is any key of ours with a short time to live, whoever set it. A watchdog would keep renewing it.
   void track_leases(size_t buyer, const std::vector<std::string>& words) {
     for (const std::string& key : words) {
-      if (!key.starts_with(conductor_.shop_.name_prefix) || settings_.lease == kWatchdogLease) continue;
-      if (conductor_.servers_.redis().admin().run({"EVAL", kPinLease, "1", key}).integer == 1) {
+      if (!key.starts_with(explorer_.shop_.name_prefix) || settings_.lease == kWatchdogLease) continue;
+      if (explorer_.servers_.redis().admin().run({"EVAL", kPinLease, "1", key}).integer == 1) {
         leases_.emplace(key, buyer);
       } else {
         leases_.erase(key);
@@ -217,22 +217,22 @@ class Performance {
 
   void expire(const std::string& key) {
     const size_t holder = leases_.extract(key).mapped();
-    conductor_.servers_.redis().admin().run({"DEL", key});
+    explorer_.servers_.redis().admin().run({"DEL", key});
     expired_one_ = true;
     if (const RequestId id = notes_[holder].next_answer; id >= 1 && id <= settings_.requests)
       history_.record(id).set(Flag::lease_ran_out);
-    note(holder, Event::Kind::expiry, "its lease on " + key + " runs out");
+    note(holder, ScheduleEvent::Kind::expiry, "its lease on " + key + " runs out");
   }
 
   // Nobody can move, so in real life a wait would time out: a pool's first, as it is the shortest by default.
   void break_standstill() {
-    const auto patience = [](const Held& buyer) {
+    const auto timeout = [](const Held& buyer) {
       const bool waits = buyer.awaits != nullptr && buyer.can_time_out;
       return waits && buyer.kind == Step::Kind::pool ? 0 : waits || is_polling(buyer) ? 1 : 2;
     };
-    const auto first = std::ranges::min_element(buyers_, {}, patience);
+    const auto first = std::ranges::min_element(buyers_, {}, timeout);
     const auto buyer = static_cast<size_t>(first - buyers_.begin());
-    if (patience(*first) == 2) {
+    if (timeout(*first) == 2) {
       given_up_ = "Every buyer waited in the server, on locks among which it detects no deadlock.";
       return;
     }
@@ -240,7 +240,7 @@ class Performance {
     is_polling(*first) ? step(buyer) : settle(buyer);
   }
 
-  Conductor& conductor_;
+  Explorer& explorer_;
   Gates& gates_;
   const Settings& settings_;
   const History& history_;
@@ -248,15 +248,15 @@ class Performance {
   std::vector<Note> notes_;
   std::vector<Held> buyers_;
   std::vector<std::thread> threads_;
-  std::vector<Event> events_;
+  std::vector<ScheduleEvent> events_;
   std::map<std::string, size_t> leases_;  // key to holder
-  size_t steps_ = 0;
+  size_t steps_made_ = 0;
   bool expired_one_ = false;
   bool ended_ = false;
   std::string given_up_;
 };
 
-Conductor::Conductor(const Settings& settings, const StrategyInfo& strategy, Servers& servers)
+Explorer::Explorer(const Settings& settings, const StrategyInfo& strategy, Servers& servers)
     : servers_(servers),
       shop_(make_shop(settings, nullptr, servers)),
       stockroom_(Stockroom::open(strategy, shop_, servers)),
@@ -270,17 +270,17 @@ Conductor::Conductor(const Settings& settings, const StrategyInfo& strategy, Ser
   }
 }
 
-Played Conductor::play(const Choose& choose, Time deadline, bool thorough) {
+ScheduleResult Explorer::play(const Choose& choose, Time deadline, bool thorough) {
   checkpoint_.restore(thorough);
   const History history(shop_.settings, requests_.count());
   history.control().start = Clock::now();
   for (const auto& instance : instances_) instance->start_afresh(history);
-  Played played;
-  Performance(*this, history, deadline).run(choose, played);
+  ScheduleResult played;
+  ScheduleRun(*this, history, deadline).run(choose, played);
   if (!played.given_up.empty()) return played;
   HistoryView view = history.view(requests_.count(), false);
   view.interference = history.control().doubt.text();
-  const FinalState state = stockroom_->read_back(requests_.count());
+  const Observed state = stockroom_->read_back(requests_.count());
   played.audit = audit(shop_.settings, view, state);
   if (played.audit.verdict != Verdict::correct && view.interference.empty()) {
     view.interference = servers_.interference();

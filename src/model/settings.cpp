@@ -1,4 +1,4 @@
-#include "scenario/settings.h"
+#include "model/settings.h"
 
 #include <algorithm>
 #include <charconv>

@@ -1,32 +1,32 @@
-#include "lua/backstage.h"
+#include "lua/setup_host.h"
 
 #include "base/interrupt.h"
 #include "store/sql_text.h"
 
 namespace stockbench {
 
-void Backstage::connect(Servers& servers, MysqlConnection& session, RedisGuard& redis_guard) {
+void SetupHost::connect(Servers& servers, MysqlConnection& session, RedisGuard& redis_guard) {
   servers_ = &servers;
   session_ = &session;
   redis_guard_ = &redis_guard;
 }
 
-void Backstage::require_connection() const {
+void SetupHost::require_connection() const {
   if (servers_ == nullptr) throw InputError("the servers can be used only from inside the script's functions");
   check_time("");
 }
 
-MysqlConnection& Backstage::session() const {
+MysqlConnection& SetupHost::session() const {
   require_connection();
   return *session_;
 }
 
-void Backstage::check_time(const std::string& file_and_line) const {
+void SetupHost::check_time(const std::string& file_and_line) const {
   throw_if_interrupted();
   if (Clock::now() > deadline_) throw InputError("{}the script was still running at the timeout", file_and_line);
 }
 
-SqlResult Backstage::sql(const std::string& written, const std::vector<std::string>& literals) {
+SqlResult SetupHost::sql(const std::string& written, const std::vector<std::string>& literals) {
   require_connection();
   shop_.sql_guard->check_for_set_up(written);
   const std::string statement = bind_parameters(written, literals);
@@ -42,7 +42,7 @@ SqlResult Backstage::sql(const std::string& written, const std::vector<std::stri
   return result;
 }
 
-RedisReply Backstage::redis(const RedisCommand& command) {
+RedisReply SetupHost::redis(const RedisCommand& command) {
   require_connection();
   if (!servers_->has_redis()) throw InputError("call redis() by its name, or no Redis is started");
   return servers_->redis().admin().run(redis_guard_->checked(command));

@@ -1,4 +1,4 @@
-#include "base/signal.h"
+#include "base/event.h"
 
 #include <linux/futex.h>
 #include <sys/syscall.h>
@@ -10,17 +10,17 @@
 namespace stockbench {
 namespace {
 
-int futex_scope(Signal::Reach reach) { return reach == Signal::Reach::threads ? FUTEX_PRIVATE_FLAG : 0; }
+int futex_scope(Event::Reach reach) { return reach == Event::Reach::threads ? FUTEX_PRIVATE_FLAG : 0; }
 
 }  // namespace
 
-void Signal::raise() {
+void Event::raise() {
   const int operation = FUTEX_WAKE | futex_scope(reach_);  // read first: a woken waiter may destroy this
   raised_.store(1, std::memory_order_release);
   syscall(SYS_futex, &raised_, operation, INT_MAX, nullptr, nullptr, 0);
 }
 
-bool Signal::wait(Time deadline) {
+bool Event::wait(Time deadline) {
   const auto whole = std::chrono::floor<std::chrono::seconds>(deadline.time_since_epoch());
   const timespec until{whole.count(), (deadline.time_since_epoch() - whole).count()};
   while (!raised()) {

@@ -9,11 +9,11 @@ namespace stockbench {
 
 // A flag that any number of threads can sleep on; raising it wakes them all with one system call.
 // std::atomic::wait has no deadline and does not work between processes.
-class Signal {
+class Event {
  public:
   enum class Reach { threads, processes };
 
-  explicit Signal(Reach reach = Reach::threads) : reach_(reach) {}
+  explicit Event(Reach reach = Reach::threads) : reach_(reach) {}
 
   void raise();
   void lower() { raised_.store(0, std::memory_order_relaxed); }

@@ -8,9 +8,9 @@
 namespace stockbench {
 
 // A script outside the race: being loaded, which has no servers; setting up; or reading what remains.
-class Backstage : public ScriptHost {
+class SetupHost : public ScriptHost {
  public:
-  Backstage(const Shop& shop, Nanos timeout) : shop_(shop), deadline_(Clock::now() + timeout) {}
+  SetupHost(const Shop& shop, Nanos timeout) : shop_(shop), deadline_(Clock::now() + timeout) {}
 
   void connect(Servers& servers, MysqlConnection& session, RedisGuard& redis_guard);
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/signal.h"
+#include "base/event.h"
 #include "history/history.h"
 
 namespace stockbench {
@@ -29,24 +29,24 @@ struct Step {
   std::span<const std::string> args = {};  // if redis
 };
 
-class Seam;
+class StepContext;
 
 // Takes over time and the order of steps. `explore` and the tests install one; a race has none.
 class Scheduler {
  public:
   virtual ~Scheduler() = default;
   // Returns when the step may go ahead.
-  virtual void starting(Seam& seam, const Step& step) = 0;
+  virtual void starting(StepContext& steps, const Step& step) = 0;
   // The step is blocked until the signal is raised. False, only if it `can_time_out`, means that it has.
-  virtual bool blocked(Seam& seam, Signal& signal, bool can_time_out) = 0;
-  virtual void finished(Seam& seam, std::string_view result) = 0;
+  virtual bool blocked(StepContext& steps, Event& event, bool can_time_out) = 0;
+  virtual void finished(StepContext& steps, std::string_view result) = 0;
   virtual bool allows_retry() = 0;
 };
 
 // The one place that every step and sleep of a buyer thread passes through.
-class Seam {
+class StepContext {
  public:
-  Seam(const History& history, size_t thread, Nanos rtt, Scheduler* scheduler)
+  StepContext(const History& history, size_t thread, Nanos rtt, Scheduler* scheduler)
       : history_(history), counters_(history.counters(thread)), thread_(thread), rtt_(rtt), scheduler_(scheduler) {}
 
   size_t thread() const { return thread_; }
@@ -58,7 +58,7 @@ class Seam {
   void skip(Nanos time) { skipped_ += time; }
 
   // Only within an ActiveStep. False if the deadline came first.
-  bool wait(Signal& signal, Time deadline);
+  bool wait(Event& event, Time deadline);
   void sleep(const Step& step, Nanos time);
 
  private:
@@ -76,17 +76,17 @@ class Seam {
 // A step, from its start to its finish.
 class ActiveStep {
  public:
-  ActiveStep(Seam& seam, const Step& step);
+  ActiveStep(StepContext& steps, const Step& step);
   ActiveStep(const ActiveStep&) = delete;
   ActiveStep& operator=(const ActiveStep&) = delete;
   ~ActiveStep();
 
   // Whether anybody will read the result, so that describing it is worth the time.
-  bool watched() const { return seam_.scheduler_ != nullptr || seam_.history_.trace_has_room(); }
+  bool watched() const { return steps_.scheduler_ != nullptr || steps_.history_.trace_has_room(); }
   void set_result(std::string result) { result_ = std::move(result); }
 
  private:
-  Seam& seam_;
+  StepContext& steps_;
   Step::Kind kind_;
   Phase phase_;
   std::string_view text_;

@@ -1,4 +1,4 @@
-#include "scenario/requests.h"
+#include "model/requests.h"
 
 #include <algorithm>
 #include <cmath>

@@ -11,26 +11,26 @@
 
 namespace stockbench {
 
-struct Played {
-  std::vector<Event> events;
+struct ScheduleResult {
+  std::vector<ScheduleEvent> events;
   size_t moves = 0;
   Audit audit;
   int64_t deadlocks = 0;
-  std::string given_up;  // why it could not be played to its end; the conductor is of no further use then
+  std::string given_up;  // why it could not be played to its end; the explorer is of no further use then
 };
 
 // Hosts every instance in this process and plays one schedule at a time against the real servers.
-class Conductor {
+class Explorer {
  public:
   using Choose = std::function<size_t(const std::vector<Move>&)>;
 
-  Conductor(const Settings& settings, const StrategyInfo& strategy, Servers& servers);
+  Explorer(const Settings& settings, const StrategyInfo& strategy, Servers& servers);
 
   // `thorough` as in Checkpoint::restore.
-  Played play(const Choose& choose, Time deadline, bool thorough = false);
+  ScheduleResult play(const Choose& choose, Time deadline, bool thorough = false);
 
  private:
-  friend class Performance;
+  friend class ScheduleRun;
 
   Servers& servers_;
   Shop shop_;

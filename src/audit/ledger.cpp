@@ -1,4 +1,4 @@
-#include "audit/books.h"
+#include "audit/ledger.h"
 
 namespace stockbench {
 namespace {
@@ -9,7 +9,7 @@ Bounds empty_bounds(int64_t keys, const Settings& settings) {
 
 }  // namespace
 
-Books::Books(const Settings& settings, const HistoryView& history, const FinalState& state)
+Ledger::Ledger(const Settings& settings, const HistoryView& history, const Observed& state)
     : settings_(settings),
       history_(history),
       state_(state),
@@ -24,11 +24,11 @@ Books::Books(const Settings& settings, const HistoryView& history, const FinalSt
   for (Tally* tally : {&units_.least, &units_.most, &orders_.least, &orders_.most}) tally->close();
 }
 
-Request Books::request(RequestId id) const {
+Request Ledger::request(RequestId id) const {
   return is_cancellation(id) ? requests_.make_cancellation(id, record(id).link) : requests_.make(id);
 }
 
-Effect Books::settle(RequestId id) const {
+Effect Ledger::settle(RequestId id) const {
   if (changes_stock(record(id).outcome)) return Effect::certain;
   if (record(id).has(Flag::unsettled)) return Effect::possible;
   if (record(id).outcome != Outcome::unknown) return Effect::none;
@@ -37,7 +37,7 @@ Effect Books::settle(RequestId id) const {
   return committed ? Effect::certain : Effect::none;
 }
 
-void Books::enter(RequestId id) {
+void Ledger::enter(RequestId id) {
   const Record& entry = record(id);
   const Nanos latest = entry.outcome == Outcome::unknown ? Nanos::max() : entry.answered;
   const auto enter_in = [&](Bounds& bounds, uint32_t key, int32_t amount) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/random.h"
-#include "scenario/settings.h"
+#include "model/settings.h"
 
 namespace stockbench {
 

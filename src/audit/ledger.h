@@ -16,13 +16,13 @@ struct Bounds {
 };
 
 // The history, added up. An unknown request is settled by its order row where there is one.
-class Books {
+class Ledger {
  public:
-  Books(const Settings& settings, const HistoryView& history, const FinalState& state);
+  Ledger(const Settings& settings, const HistoryView& history, const Observed& state);
 
   const Settings& settings() const { return settings_; }
   const HistoryView& history() const { return history_; }
-  const FinalState& state() const { return state_; }
+  const Observed& state() const { return state_; }
 
   RequestId last() const { return static_cast<RequestId>(history_.records.size()); }
   const Record& record(RequestId id) const { return history_.records[id - 1]; }
@@ -42,7 +42,7 @@ class Books {
 
   const Settings& settings_;
   const HistoryView& history_;
-  const FinalState& state_;
+  const Observed& state_;
   Requests requests_;
   std::vector<Effect> effects_;
   Bounds units_;
@@ -50,11 +50,11 @@ class Books {
 };
 
 // Each fills in its own counts and findings.
-void check_stock(const Books& books, Audit& audit);
-void check_writes(const Books& books, Audit& audit);
-void check_orders(const Books& books, Audit& audit);
-void check_turned_away(const Books& books, Audit& audit);
+void check_stock(const Ledger& ledger, Audit& audit);
+void check_writes(const Ledger& ledger, Audit& audit);
+void check_orders(const Ledger& ledger, Audit& audit);
+void check_turned_away(const Ledger& ledger, Audit& audit);
 // Adds why it happened, from what the requests were seen to do.
-void explain(const Books& books, Audit& audit);
+void explain(const Ledger& ledger, Audit& audit);
 
 }  // namespace stockbench

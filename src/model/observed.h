@@ -11,7 +11,7 @@ struct OrderRow {
 };
 
 // What the servers hold once every connection of the run has ended.
-struct FinalState {
+struct Observed {
   std::vector<int64_t> stock;             // product n is at n - 1
   std::vector<int64_t> second_copy = {};  // of a strategy that keeps the stock in two places
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <type_traits>
 
-#include "scenario/settings.h"
+#include "model/settings.h"
 
 namespace stockbench {
 namespace {
