@@ -51,7 +51,7 @@ include(cmake/Scenarios.cmake)
 add_library(stockbench_core OBJECT ${PROJECT_BINARY_DIR}/generated/built_in_scenarios.cpp)
 # A unity build compiles each folder as one file, which parses the libraries' headers a tenth as often.
 set_target_properties(stockbench_core PROPERTIES UNITY_BUILD_MODE GROUP)
-file(GLOB sources CONFIGURE_DEPENDS src/*/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "src/cli/main.cpp$")
 foreach(source IN LISTS sources)
   cmake_path(GET source PARENT_PATH folder)

@@ -1,30 +1,34 @@
 #include <benchmark/benchmark.h>
 
+#include "base/random.h"
 #include "results/record.h"
 #include "results/result_file.h"
 #include "results/writers.h"
+#include "session/catalog.h"
 #include "session/session.h"
 #include "store/pool.h"
 
 namespace stockbench {
 namespace {
 
-Settings settings_for(int64_t requests) { return resolve({{"requests", requests}, {"threads", 64}}, {}); }
+Settings settings_for(int64_t requests) {
+  return resolve({{SettingId::requests, requests}, {SettingId::threads, 64}}, {});
+}
 
 // One permit, so that every turn is a hand-off once there are several threads.
 void pool_hand_off(benchmark::State& state) {
   struct Slot {
     static bool broken() { return false; }
   };
-  static const History kHistory(settings_for(1), 1);
-  static Pool<Slot> pool(1, 1min, [] { return std::make_unique<Slot>(); });
-  StepContext steps(kHistory, static_cast<size_t>(state.thread_index()), 0s, nullptr);
+  static History history(settings_for(1), 1);
+  static Pool<Slot> pool({1, 1min}, [] { return std::make_unique<Slot>(); });
+  StepContext steps(history, static_cast<size_t>(state.thread_index()), 0s, nullptr);
   while (state.KeepRunning()) benchmark::DoNotOptimize(pool.take(steps));
 }
 BENCHMARK(pool_hand_off)->Threads(1)->Threads(8)->Threads(64)->UseRealTime();
 
 void record_a_step(benchmark::State& state) {
-  const History history(settings_for(1), 1);
+  History history(settings_for(1), 1);
   StepContext steps(history, 0, 0s, nullptr);
   while (state.KeepRunning()) const ActiveStep step(steps, {Step::Kind::sql, Phase::sql, "COMMIT"});
 }
@@ -34,22 +38,23 @@ BENCHMARK(record_a_step);
 Race orderly_race(const Settings& settings) {
   Race race;
   race.history = std::make_unique<History>(settings, settings.requests);
-  race.state = {{0}, {}, settings.stock, std::vector<bool>(static_cast<size_t>(settings.requests))};
+  race.observed = {{0}, {}, settings.stock, std::vector<bool>(static_cast<size_t>(settings.requests))};
   for (RequestId id = 1; id <= settings.requests; ++id) {
-    Record& record = race.history->record(id);
-    record = {id * 1us, id * 1us, id * 1us + Nanos(Random(1, id).below(1000))};
+    Record& record = race.history->requests[id];
+    record.arrived = record.decided = id * 1us;
+    record.answered = record.arrived + Nanos(Random(1, id).below(1000));
     record.set(Flag::started);
     record.set(Flag::absolute_write);
     record.outcome = id <= settings.stock ? Outcome::sold : Outcome::sold_out;
-    race.history->read(id, 0) = static_cast<int32_t>(settings.stock - id + 1);
-    (*race.state.has_order)[id - 1] = id <= settings.stock;
+    race.history->requests.set_read(id, 0, static_cast<int32_t>(settings.stock - id + 1));
+    (*race.observed.has_order)[id - 1] = id <= settings.stock;
   }
-  race.view = race.history->view(settings.requests, false);
+  race.view = race.history->view(settings.requests);
   return race;
 }
 
 void audit_and_summarise(benchmark::State& state) {
-  const Cell cell{"", "", built_in_strategy("pessimistic-write"), settings_for(state.range(0))};
+  const Cell cell{"", "", find_workload("pessimistic-write"), settings_for(state.range(0))};
   const Race race = orderly_race(cell.settings);
   while (state.KeepRunning()) benchmark::DoNotOptimize(make_record(cell, 1, race));
   state.SetItemsProcessed(state.iterations() * state.range(0));
@@ -57,7 +62,7 @@ void audit_and_summarise(benchmark::State& state) {
 BENCHMARK(audit_and_summarise)->RangeMultiplier(10)->Range(10'000, 10'000'000)->Unit(benchmark::kMillisecond);
 
 void write_results(benchmark::State& state) {
-  const Cell cell{"", "", built_in_strategy("pessimistic-write"), settings_for(1000)};
+  const Cell cell{"", "", find_workload("pessimistic-write"), settings_for(1000)};
   Result result;
   result.runs.assign(static_cast<size_t>(state.range(0)), make_record(cell, 1, orderly_race(cell.settings)));
   for (size_t run = 0; run < result.runs.size(); ++run) result.runs[run]["threads"] = run / 10 + 1;
@@ -73,7 +78,7 @@ BENCHMARK(write_results)->RangeMultiplier(10)->Range(100, 10'000)->Unit(benchmar
 void race_end_to_end(benchmark::State& state, const Cell& cell) {
   static Servers servers({.mysqld = {.connections = 20}, .needs_redis = true});
   while (state.KeepRunning()) {
-    const Json run = make_record(cell, 1, run_race(cell.settings, *cell.strategy, nullptr, servers));
+    const Json run = make_record(cell, 1, run_race(*cell.workload, cell.settings, servers));
     state.SetIterationTime(number_in(run, "sales_seconds").value_or(0));
     state.counters["sales_per_second"] = number_in(run, "sales_per_second").value_or(0);
     state.SetLabel(text_in(run, "verdict"));

@@ -1,5 +1,5 @@
 // No read: the UPDATE checks and takes in one step, and its row count is the answer.
-#include "shop/purchase.h"
+#include "workloads/stock/purchase.h"
 
 namespace stockbench {
 namespace {
@@ -25,7 +25,9 @@ const Registration kAtomic({
     .guarantee = "Right on any number of instances. Behind a foreign key, the UPDATE must come before the INSERT.",
     .protocol = {"BEGIN", "UPDATE stock SET remain = remain - 1 WHERE id = 1 AND remain >= 1",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)", "COMMIT"},
-    .settings = {.uses = {"first"}, .defaults = {{"first", "update"}}},
+    .position = 110,
+    .style = ChartStyle{"#009e73", 5},
+    .settings = {.uses = {SettingId::first}, .defaults = {{SettingId::first, "update"}}},
     .create = stateless(attempt),
 });
 

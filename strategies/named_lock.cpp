@@ -1,5 +1,5 @@
 // MySQL's GET_LOCK, on a second connection so that it outlasts the purchase's COMMIT.
-#include "shop/purchase.h"
+#include "workloads/stock/purchase.h"
 
 namespace stockbench {
 namespace {
@@ -10,7 +10,7 @@ class NamedLock : public Lock {
 
  private:
   bool lock(size_t item) override {
-    if (!connection_) connection_ = buyer().borrow(buyer().instance().lock_pool());
+    if (!connection_) connection_ = buyer().sql().borrow(buyer().instance().lock_pool());
     const auto seconds = std::chrono::ceil<std::chrono::seconds>(buyer().settings().lock_wait).count();
     const SqlResult answer = send(fmt::format("SELECT GET_LOCK('{}', {})", name(item), seconds));
     // NULL, not 0, is how a killed wait ends.
@@ -20,15 +20,20 @@ class NamedLock : public Lock {
 
   void unlock(size_t item) override { send(fmt::format("SELECT RELEASE_LOCK('{}')", name(item))); }
 
-  std::string name(size_t item) const { return buyer().shop().key("lock", product(item)); }
-  SqlResult send(const std::string& statement) { return buyer().send(*connection_, statement, Phase::lock); }
+  std::string name(size_t item) const { return buyer().run().key("lock", product(item)); }
+  SqlResult send(const std::string& statement) { return buyer().sql().send(*connection_, statement, Phase::lock); }
 
-  MysqlPool::Lease connection_;
+  SqlSession::Lease connection_;
 };
 
 Outcome attempt(Buyer& buyer) {
   NamedLock lock(buyer);
   return Purchase(buyer).run(&lock);
+}
+
+void adjust_needs(const Settings& settings, Needs& needs) {
+  needs.lock_pool = settings.lock_pool == LockPool::separate;
+  needs.connections_per_buyer = needs.lock_pool ? 1 : 2;
 }
 
 const Registration kNamedLock({
@@ -40,8 +45,11 @@ const Registration kNamedLock({
     .protocol = {"SELECT GET_LOCK('lock:1', 50)", "BEGIN", "SELECT remain FROM stock WHERE id = 1",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",
                  "UPDATE stock SET remain = 499 WHERE id = 1", "COMMIT", "SELECT RELEASE_LOCK('lock:1')"},
-    .settings = {.uses = {"first", "write", "lock-scope", "lock-pool"}},
+    .position = 70,
+    .style = ChartStyle{"#aa4499", 9},
+    .settings = {.uses = {SettingId::first, SettingId::write, SettingId::lock_scope, SettingId::lock_pool}},
     .create = stateless(attempt),
+    .adjust_needs = adjust_needs,
 });
 
 }  // namespace

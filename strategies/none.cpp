@@ -1,5 +1,5 @@
 // Read the stock, then write it back. This is the control: if it survives, the run had too little contention.
-#include "shop/purchase.h"
+#include "workloads/stock/purchase.h"
 
 namespace stockbench {
 namespace {
@@ -13,7 +13,11 @@ const Registration kNone({
     .protocol = {"BEGIN", "SELECT remain FROM stock WHERE id = 1",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",
                  "UPDATE stock SET remain = 499 WHERE id = 1", "COMMIT"},
-    .settings = {.uses = {"first", "write"}},
+    .position = 10,
+    .expect = Verdict::violated,
+    .is_control = true,
+    .style = ChartStyle{"#777777", 5},
+    .settings = {.uses = {SettingId::first, SettingId::write}},
     .create = stateless(attempt),
 });
 

@@ -1,6 +1,6 @@
 // JPA's @Version: no lock, and a write that finds the version changed is a conflict. Each retry is a new
 // transaction, because the old snapshot would show the old version for ever.
-#include "shop/versioned_purchase.h"
+#include "workloads/stock/versioned_purchase.h"
 
 namespace stockbench {
 namespace {
@@ -16,7 +16,9 @@ const Registration kOptimistic({
     .protocol = {"BEGIN", "SELECT remain, version FROM stock WHERE id = 1",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",
                  "UPDATE stock SET remain = 499, version = 1 WHERE id = 1 AND version = 0", "COMMIT"},
-    .settings = {.uses = {"first", "write"}, .defaults = {{"max-retries", "unlimited"}}},
+    .position = 60,
+    .style = ChartStyle{"#e69f00", 5},
+    .settings = {.uses = {SettingId::first, SettingId::write}, .defaults = {{SettingId::max_retries, "unlimited"}}},
     .create = stateless(attempt),
     .stock_columns = VersionedPurchase::kColumn,
 });

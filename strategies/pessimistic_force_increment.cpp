@@ -1,6 +1,6 @@
 // JPA's PESSIMISTIC_FORCE_INCREMENT as Hibernate 6 sends it: an exclusive lock with NOWAIT, whatever the timeout
 // hint says, and a version bump straight after the load.
-#include "shop/versioned_purchase.h"
+#include "workloads/stock/versioned_purchase.h"
 
 namespace stockbench {
 namespace {
@@ -13,8 +13,8 @@ class ForceIncrement : public VersionedPurchase {
   std::optional<int64_t> read(size_t item) override {
     const auto remain = VersionedPurchase::read(item);
     const int64_t loaded = version(item)++;
-    buyer().execute(fmt::format("UPDATE {} SET version = {} WHERE id = {} AND version = {}", shop().stock, loaded + 1,
-                                product(item), loaded));
+    buyer().sql().write(fmt::format("UPDATE {} SET version = {} WHERE id = {} AND version = {}",
+                                    stock_table(run_context()), loaded + 1, product(item), loaded));
     return remain;
   }
 };
@@ -29,7 +29,10 @@ const Registration kForceIncrement({
                  "UPDATE stock SET version = 1 WHERE id = 1 AND version = 0",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",
                  "UPDATE stock SET remain = 499, version = 2 WHERE id = 1 AND version = 1", "COMMIT"},
-    .settings = {.uses = {"first", "write"}},
+    .position = 50,
+    .expect = Verdict::undersold,
+    .style = ChartStyle{"#882255", 13},
+    .settings = {.uses = {SettingId::first, SettingId::write}},
     .create = stateless(attempt),
     .stock_columns = VersionedPurchase::kColumn,
 });

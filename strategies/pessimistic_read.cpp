@@ -1,5 +1,5 @@
 // JPA's PESSIMISTIC_READ: a shared row lock, which the UPDATE must then upgrade.
-#include "shop/purchase.h"
+#include "workloads/stock/purchase.h"
 
 namespace stockbench {
 namespace {
@@ -15,7 +15,10 @@ const Registration kPessimisticRead({
     .protocol = {"BEGIN", "SELECT remain FROM stock WHERE id = 1 LOCK IN SHARE MODE",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",
                  "UPDATE stock SET remain = 499 WHERE id = 1", "COMMIT"},
-    .settings = {.uses = {"first", "write"}},
+    .position = 30,
+    .expect = Verdict::undersold,
+    .style = ChartStyle{"#cc6677", 11},
+    .settings = {.uses = {SettingId::first, SettingId::write}},
     .create = stateless(attempt),
 });
 

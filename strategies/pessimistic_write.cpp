@@ -1,5 +1,5 @@
 // JPA's PESSIMISTIC_WRITE: the read takes the row's exclusive lock, and COMMIT releases it.
-#include "shop/purchase.h"
+#include "workloads/stock/purchase.h"
 
 namespace stockbench {
 namespace {
@@ -14,7 +14,9 @@ const Registration kPessimisticWrite({
     .protocol = {"BEGIN", "SELECT remain FROM stock WHERE id = 1 FOR UPDATE",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",
                  "UPDATE stock SET remain = 499 WHERE id = 1", "COMMIT"},
-    .settings = {.uses = {"first", "write"}},
+    .position = 40,
+    .style = ChartStyle{"#0072b2", 7},
+    .settings = {.uses = {SettingId::first, SettingId::write}},
     .create = stateless(attempt),
 });
 

@@ -1,7 +1,7 @@
 // Redis holds the count and admits or refuses in one script; only winners write to MySQL. The per-user limit is
 // in the script too, or a buyer doomed to be refused would hold a unit that others are turned away from.
-#include "shop/purchase.h"
-#include "shop/stockroom.h"
+#include "workloads/stock/purchase.h"
+#include "workloads/stock/stock_fixture.h"
 
 namespace stockbench {
 namespace {
@@ -29,19 +29,19 @@ class WinnersWrite : public Purchase {
 
  private:
   std::optional<int64_t> read(size_t /*item*/) override { return std::nullopt; }
-  Refusal write(size_t item) override { return shop().settings.orders ? Refusal() : Purchase::write(item); }
+  Refusal write(size_t item) override { return settings().orders ? Refusal() : Purchase::write(item); }
 };
 
 std::string call(Buyer& buyer, const RedisScript& script) {
   RedisCommand arguments = {std::to_string(buyer.settings().quantity), std::to_string(buyer.settings().per_user),
                             std::to_string(buyer.request().user)};
   for (const ProductId product : buyer.request().products()) arguments.push_back(std::to_string(product));
-  return buyer.eval(script, {buyer.shop().key("stock"), buyer.shop().key("users")}, arguments, Phase::redis).text;
+  return buyer.redis().eval(script, {buyer.run().key("stock"), buyer.run().key("users")}, arguments, Phase::redis).text;
 }
 
 Outcome attempt(Buyer& buyer) {
-  const auto give_back = [&] { buyer.try_to_clean_up([&] { call(buyer, kGiveBack); }); };
-  const bool buying = buyer.request().cancels == 0;
+  const auto give_back = [&] { try_to_clean_up(buyer, [&] { call(buyer, kGiveBack); }); };
+  const bool buying = buyer.request().is_purchase();
   if (buying) {
     const std::string answer = call(buyer, kAdmit);
     if (answer != "admitted") return answer == "refused" ? Outcome::refused : Outcome::sold_out;
@@ -57,15 +57,17 @@ Outcome attempt(Buyer& buyer) {
   }
 }
 
-class CounterStockroom : public Stockroom {
+class CounterFixture : public StockFixture {
  public:
-  using Stockroom::Stockroom;
+  using StockFixture::StockFixture;
 
  private:
   void add_stock() override {
-    for (int64_t product = 1; product <= settings().products;) {
-      RedisCommand set = {"HSET", shop().key("stock")};
-      for (; product <= settings().products && set.size() < 20'000; ++product) {
+    constexpr int64_t kProductsPerCommand = 10'000;
+    for (int64_t first = 1; first <= settings().products; first += kProductsPerCommand) {
+      const int64_t last = std::min(settings().products, first + kProductsPerCommand - 1);
+      RedisCommand set = {"HSET", run().key("stock")};
+      for (int64_t product = first; product <= last; ++product) {
         set.insert(set.end(), {std::to_string(product), std::to_string(settings().stock)});
       }
       servers().redis().admin().run(set);
@@ -73,7 +75,7 @@ class CounterStockroom : public Stockroom {
   }
 
   std::vector<int64_t> remaining() override {
-    const RedisReply pairs = servers().redis().admin().run({"HGETALL", shop().key("stock")});
+    const RedisReply pairs = servers().redis().admin().run({"HGETALL", run().key("stock")});
     std::vector<int64_t> units(static_cast<size_t>(settings().products));
     for (size_t at = 0; at + 1 < pairs.elements.size(); at += 2) {
       units.at(std::stoul(pairs.elements[at].text) - 1) = std::stoll(pairs.elements[at + 1].text);
@@ -81,10 +83,10 @@ class CounterStockroom : public Stockroom {
     return units;
   }
 
-  Observed read_back(int64_t requests) override {
-    Observed state = Stockroom::read_back(requests);
-    if (!settings().orders) state.second_copy = Stockroom::remaining();
-    return state;
+  Observed observe(int64_t requests) override {
+    Observed observed = StockFixture::observe(requests);
+    if (!settings().orders) observed.second_copy = tables().remaining();
+    return observed;
   }
 };
 
@@ -95,10 +97,12 @@ const Registration kRedisCounter({
         "Right while nothing crashes. No transaction spans Redis and MySQL, so a crash makes them drift apart.",
     .protocol = {"EVAL <admit> stock users", "BEGIN",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)", "COMMIT"},
-    .settings = {.ignores = {"precheck"}},
+    .position = 120,
+    .style = ChartStyle{"#ee99aa", 9},
+    .settings = {.ignores = {SettingId::precheck}},
     .create = stateless(attempt),
     .needs_redis = true,
-    .stockroom = make_stockroom<CounterStockroom>,
+    .fixture = make_fixture<CounterFixture>,
 });
 
 }  // namespace

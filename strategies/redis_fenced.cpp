@@ -1,8 +1,8 @@
 // The pub/sub lock plus a fencing token. The holder commits its token to the row before it reads, and its write
 // requires that same token. A check in the write alone is not enough: a holder whose lease has run out could
 // still write between its successor's read and write.
-#include "shop/purchase.h"
-#include "shop/redis_lock.h"
+#include "workloads/stock/purchase.h"
+#include "workloads/stock/redis_lock.h"
 
 namespace stockbench {
 namespace {
@@ -13,11 +13,11 @@ class FencedPurchase : public Purchase {
 
  private:
   Refusal enter() override {
-    const MysqlPool::Lease connection = buyer().borrow(buyer().instance().pool());
+    const SqlSession::Lease connection = buyer().sql().borrow(buyer().instance().pool());
     for (size_t item = 0; item < items(); ++item) {
-      const std::string raise = fmt::format("UPDATE {0} SET fence = {1} WHERE id = {2} AND fence < {1}", shop().stock,
-                                            lock_.token(item), product(item));
-      if (buyer().send(*connection, raise, Phase::lock).matched == 0) return Outcome::failed_conflict;
+      const std::string raise = fmt::format("UPDATE {0} SET fence = {1} WHERE id = {2} AND fence < {1}",
+                                            stock_table(run_context()), lock_.token(item), product(item));
+      if (buyer().sql().send(*connection, raise, Phase::lock).matched == 0) return Outcome::failed_conflict;
     }
     return {};
   }
@@ -31,15 +31,15 @@ class FencedPurchase : public Purchase {
 
 class RedisFenced : public Strategy {
  public:
-  explicit RedisFenced(Instance& instance) : client_(instance) {}
+  explicit RedisFenced(Instance& instance) : state_(instance) {}
 
   Outcome attempt(Buyer& buyer) override {
-    PubSubLock lock(buyer, client_, true);
+    PubSubLock lock(buyer, state_, PubSubLock::Fencing::on);
     return FencedPurchase(buyer, lock).run(&lock);
   }
 
  private:
-  PubSubLock::Client client_;
+  PubSubLock::InstanceState state_;
 };
 
 const Registration kRedisFenced({
@@ -50,8 +50,11 @@ const Registration kRedisFenced({
                  "SELECT remain FROM stock WHERE id = 1", "UPDATE stock SET remain = 499 WHERE id = 1 AND fence = 1",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)", "COMMIT",
                  "EVAL <release and publish> lock:1"},
-    .settings = {.uses = {"first", "write", "lease", "watchdog-timeout", "owner-check"},
-                 .defaults = {{"first", "update"}, {"max-retries", "unlimited"}}},
+    .position = 100,
+    .style = ChartStyle{"#663333", 7},
+    .settings = {.uses = {SettingId::first, SettingId::write, SettingId::lease, SettingId::watchdog_timeout,
+                          SettingId::owner_check},
+                 .defaults = {{SettingId::first, "update"}, {SettingId::max_retries, "unlimited"}}},
     .create = make_strategy<RedisFenced>,
     .needs_redis = true,
     .stock_columns = "fence BIGINT NOT NULL DEFAULT 0",

@@ -1,6 +1,6 @@
 // SET NX in a loop, as it is written by hand on Lettuce.
-#include "shop/purchase.h"
-#include "shop/redis_lock.h"
+#include "workloads/stock/purchase.h"
+#include "workloads/stock/redis_lock.h"
 
 namespace stockbench {
 namespace {
@@ -18,17 +18,18 @@ class SpinLock : public RedisLock {
     RedisCommand set = {"SET", key(item), owner(), "NX"};
     if (lease > 0ms) set.insert(set.end(), {"PX", std::to_string(lease.count())});
     StepContext& steps = buyer().steps();
-    while (buyer().redis(set, Phase::lock).is_nil()) {
-      const Nanos timeout = deadline - steps.now();
-      if (timeout <= 0s) return false;
-      steps.sleep({Step::Kind::poll, Phase::lock, "sleep, then try again"}, std::min(buyer().next_backoff(), timeout));
+    while (buyer().redis().run(set, Phase::lock).is_nil()) {
+      const Nanos time_left = deadline - steps.now();
+      if (time_left <= 0s) return false;
+      steps.sleep({Step::Kind::poll, Phase::lock, "sleep, then try again"},
+                  std::min(buyer().backoff().next(), time_left));
     }
     return true;
   }
 
-  bool give_up(size_t item) override {
-    if (!buyer().settings().owner_check) return buyer().redis({"DEL", key(item)}, Phase::lock).integer == 1;
-    return buyer().eval(kDeleteIfMine, {key(item)}, {owner()}, Phase::lock).integer == 1;
+  bool release_key(size_t item) override {
+    if (!buyer().settings().owner_check) return buyer().redis().run({"DEL", key(item)}, Phase::lock).integer == 1;
+    return buyer().redis().eval(kDeleteIfMine, {key(item)}, {owner()}, Phase::lock).integer == 1;
   }
 };
 
@@ -53,8 +54,11 @@ const Registration kRedisSpin({
     .protocol = {"SET lock:1 request-1 NX PX 3000", "BEGIN", "SELECT remain FROM stock WHERE id = 1",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",
                  "UPDATE stock SET remain = 499 WHERE id = 1", "COMMIT", "EVAL <delete if mine> lock:1"},
-    .settings = {.uses = {"first", "write", "lock-scope", "lease", "watchdog-timeout", "owner-check"},
-                 .defaults = {{"lease", "3s"}, {"backoff", "100ms"}}},
+    .position = 80,
+    .style = ChartStyle{"#ddcc77", 11},
+    .settings = {.uses = {SettingId::first, SettingId::write, SettingId::lock_scope, SettingId::lease,
+                          SettingId::watchdog_timeout, SettingId::owner_check},
+                 .defaults = {{SettingId::lease, "3s"}, {SettingId::backoff, "100ms"}}},
     .create = make_strategy<RedisSpin>,
     .needs_redis = true,
 });

@@ -1,7 +1,7 @@
 // The stock is split over several rows, so that buyers lock different ones. An UPDATE that matches nothing can
 // still keep its row lock, so a buyer that misses rolls back before it looks elsewhere.
-#include "shop/purchase.h"
-#include "shop/stockroom.h"
+#include "workloads/stock/purchase.h"
+#include "workloads/stock/stock_fixture.h"
 
 namespace stockbench {
 namespace {
@@ -12,9 +12,9 @@ class SlottedPurchase : public Purchase {
  public:
   explicit SlottedPurchase(Buyer& buyer)
       : Purchase(buyer),
-        table_(shop().table("slots")),
-        random_(static_cast<uint64_t>(shop().settings.seed), ~buyer.request().id) {
-    for (size_t item = 0; item < items(); ++item) slots_[item] = random_.below(shop().settings.slots);
+        table_(run_context().table("slots")),
+        random_(static_cast<uint64_t>(settings().seed), ~buyer.request().id) {
+    for (size_t item = 0; item < items(); ++item) slots_[item] = random_.below(settings().slots);
   }
 
   Outcome buy() {
@@ -45,7 +45,7 @@ class SlottedPurchase : public Purchase {
   }
 
   int64_t peek(ProductId wanted) override {
-    const SqlResult slots = buyer().query_committed(all_slots(wanted));
+    const SqlResult slots = query_committed(all_slots(wanted));
     able_.clear();
     for (size_t row = 0; row < slots.rows(); ++row) {
       if (slots.number(row, 1) >= quantity()) able_.push_back(slots.number(row, 0));
@@ -57,14 +57,16 @@ class SlottedPurchase : public Purchase {
 
   bool change(size_t item, int64_t slot, int64_t units) {
     const std::string enough = cancelling() ? "" : fmt::format(" AND remain >= {}", units);
-    return buyer().execute(fmt::format("UPDATE {} SET remain = remain {} {} WHERE product_id = {} AND slot = {}{}",
-                                       table_, cancelling() ? '+' : '-', units, product(item), slot, enough)) > 0;
+    const std::string statement =
+        fmt::format("UPDATE {} SET remain = remain {} {} WHERE product_id = {} AND slot = {}{}", table_,
+                    cancelling() ? '+' : '-', units, product(item), slot, enough);
+    return buyer().sql().write(statement).matched > 0;
   }
 
   Refusal write(size_t item) override {
     if (slots_[item] != kEverySlot) return change(item, slots_[item], quantity()) ? Refusal() : Outcome::pending;
     // The last units may be scattered. Locking the slots in their order cannot deadlock.
-    const SqlResult slots = buyer().query_locking(all_slots(product(item)) + " FOR UPDATE");
+    const SqlResult slots = buyer().sql().query_locking(all_slots(product(item)) + " FOR UPDATE");
     if (total(slots) < quantity()) return Outcome::sold_out;
     int64_t wanted = quantity();
     for (size_t row = 0; wanted > 0; ++row) {
@@ -81,22 +83,22 @@ class SlottedPurchase : public Purchase {
   std::vector<int64_t> able_;  // the slots that could serve the last product peeked at
 };
 
-class SlotStockroom : public Stockroom {
+class SlotFixture : public StockFixture {
  public:
-  using Stockroom::Stockroom;
+  using StockFixture::StockFixture;
 
  private:
   void add_stock() override {
     const int64_t slots = settings().slots;
     const std::string table = servers().workspace().create_table(
         "slots", "product_id INT, slot INT, remain BIGINT NOT NULL, PRIMARY KEY (product_id, slot)");
-    fill(table, settings().products * slots, [&](int64_t row) {
+    tables().fill(table, settings().products * slots, [&](int64_t row) {
       return fmt::format("({},{},{})", row / slots + 1, row % slots, (settings().stock + row % slots) / slots);
     });
   }
 
   std::vector<int64_t> remaining() override {
-    return by_product("SELECT product_id, SUM(remain) FROM " + shop().table("slots") + " GROUP BY product_id");
+    return tables().by_product("SELECT product_id, SUM(remain) FROM " + run().table("slots") + " GROUP BY product_id");
   }
 };
 
@@ -110,9 +112,11 @@ const Registration kSlotted({
     .guarantee = "Right on any number of instances. It says sold out only when the slots together cannot serve.",
     .protocol = {"BEGIN", "UPDATE slots SET remain = remain - 1 WHERE product_id = 1 AND slot = 7 AND remain >= 1",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)", "COMMIT"},
-    .settings = {.uses = {"first", "slots"}, .defaults = {{"first", "update"}}},
+    .position = 130,
+    .style = ChartStyle{"#56b4e9", 11},
+    .settings = {.uses = {SettingId::first, SettingId::slots}, .defaults = {{SettingId::first, "update"}}},
     .create = stateless(attempt),
-    .stockroom = make_stockroom<SlotStockroom>,
+    .fixture = make_fixture<SlotFixture>,
     .check = check,
 });
 

@@ -1,5 +1,5 @@
 // One mutex for the whole instance, over all products, as a synchronized method is in Java.
-#include "shop/purchase.h"
+#include "workloads/stock/purchase.h"
 
 namespace stockbench {
 namespace {
@@ -41,7 +41,9 @@ const Registration kSynchronized({
     .protocol = {"lock the mutex", "BEGIN", "SELECT remain FROM stock WHERE id = 1",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",
                  "UPDATE stock SET remain = 499 WHERE id = 1", "COMMIT", "unlock the mutex"},
-    .settings = {.uses = {"first", "write", "lock-scope"}},
+    .position = 20,
+    .style = ChartStyle{"#999933", 9},
+    .settings = {.uses = {SettingId::first, SettingId::write, SettingId::lock_scope}},
     .create = make_strategy<Synchronized>,
 });
 

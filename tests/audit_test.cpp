@@ -27,7 +27,7 @@ struct Story {
 
   Record& cancel(RequestId order, std::optional<int64_t> read = {}) {
     Record& record = add(Outcome::cancelled, read);
-    record.set(Flag::cancellation);
+    record.kind = RequestKind::cancellation;
     record.link = order;
     rows[order - 1] = false;
     return record;
@@ -200,8 +200,9 @@ struct SerialShop {
     std::map<uint32_t, int64_t> held;
     std::vector<RequestId> orders;
     for (RequestId id = 1; id <= settings.requests; ++id) {
-      const bool cancels = requests.make(id).wants_to_cancel && !orders.empty();
-      const Request request = cancels ? requests.make_cancellation(id, orders.back()) : requests.make(id);
+      const bool cancels = requests.planned_kind(id) == RequestKind::cancellation && !orders.empty();
+      const Request request =
+          cancels ? requests.make(id, RequestKind::cancellation, orders.back()) : requests.make_purchase(id);
       if (!cancels && settings.per_user > 0 && held[request.user] >= settings.per_user) {
         story.add(Outcome::refused);
       } else if (!cancels && std::ranges::any_of(request.products(),
@@ -247,7 +248,7 @@ RC_GTEST_PROP(AuditProperty, AnyOneCorruptionIsAViolation, ()) {
   if (corruption == 1) shop.story.rows[request].flip();
   if (corruption == 2) {
     Outcome& outcome = shop.story.records[request].outcome;
-    outcome = changes_stock(outcome) ? Outcome::failed_deadlock : Outcome::sold;
+    outcome = is_success(outcome) ? Outcome::failed_deadlock : Outcome::sold;
   }
   RC_ASSERT(shop.verdict() == Verdict::violated);
 }

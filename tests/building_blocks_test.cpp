@@ -12,7 +12,7 @@ namespace {
 class QueueWatcher : public Scheduler {
  public:
   void starting(StepContext& /*steps*/, const Step& /*step*/) override {}
-  void finished(StepContext& /*steps*/, std::string_view /*result*/) override {}
+  void finished(StepContext& /*steps*/, const StepResult& /*result*/) override {}
   bool allows_retry() override { return true; }
   bool blocked(StepContext& /*steps*/, Event& event, bool /*can_time_out*/) override {
     queued.raise();
@@ -47,7 +47,7 @@ TEST_F(Waiting, ASemaphoreServesItsWaitersInOrder) {
   semaphore.release();
   threads.clear();
   EXPECT_THAT(served, testing::ElementsAre(1, 2, 3, 4, 5));
-  EXPECT_FALSE(semaphore.exhausted());
+  EXPECT_TRUE(semaphore.try_to_acquire());
 }
 
 TEST_F(Waiting, ATimeoutLosesNoPermit) {
@@ -59,7 +59,7 @@ TEST_F(Waiting, ATimeoutLosesNoPermit) {
     return false;
   };
   EXPECT_TRUE(semaphore.acquire(steps_, 1h)) << "the permit came just as the wait ended";
-  EXPECT_TRUE(semaphore.exhausted());
+  EXPECT_FALSE(semaphore.try_to_acquire());
 }
 
 struct Numbered {
@@ -71,7 +71,7 @@ struct Numbered {
 TEST_F(Waiting, APoolLendsEachConnectionOnceAndReplacesABrokenOne) {
   int opened = 0;
   bool refuses = false;
-  Pool<Numbered> pool(2, 1h, [&] {
+  Pool<Numbered> pool({2, 1h}, [&] {
     if (refuses) throw StoreError(StoreError::Kind::denied, "refused");
     return std::make_unique<Numbered>(Numbered{++opened});
   });
@@ -90,24 +90,23 @@ TEST_F(Waiting, APoolLendsEachConnectionOnceAndReplacesABrokenOne) {
 }
 
 // Plays programs of steps, and returns the schedules that the tree calls fresh, as the buyers in the order they moved.
-std::set<std::vector<int>> schedules_of(const std::vector<std::vector<Move::Place>>& programs) {
-  std::set<std::vector<int>> schedules;
+std::set<std::vector<size_t>> schedules_of(const std::vector<std::vector<Move::Place>>& programs) {
+  std::set<std::vector<size_t>> schedules;
   ScheduleTree tree;
   do {
-    tree.start_play();
+    tree.start_schedule();
     std::vector<size_t> done(programs.size());
-    std::vector<int> order;
+    std::vector<size_t> order;
     while (true) {
       std::vector<Move> moves;
       for (size_t buyer = 0; buyer < programs.size(); ++buyer) {
-        if (done[buyer] < programs[buyer].size())
-          moves.push_back({static_cast<int>(buyer), programs[buyer][done[buyer]]});
+        if (done[buyer] < programs[buyer].size()) moves.push_back({buyer, programs[buyer][done[buyer]]});
       }
       if (moves.empty()) break;
-      order.push_back(moves[tree.choose(moves)].buyer);
-      ++done[static_cast<size_t>(order.back())];
+      order.push_back(moves[tree.choose(moves)].buyer.value());
+      ++done[order.back()];
     }
-    if (tree.end_play() == ScheduleTree::Play::fresh) {
+    if (tree.kind_of_schedule() == ScheduleTree::Kind::fresh) {
       EXPECT_TRUE(schedules.insert(order).second);
     }
   } while (tree.advance());
@@ -124,12 +123,12 @@ TEST(ScheduleTreeWalk, VisitsEachOrderOfDependentStepsOnce) {
 
 TEST(ScheduleTreeWalk, NoticesAReplayThatOffersOtherMoves) {
   ScheduleTree tree;
-  tree.start_play();
+  tree.start_schedule();
   tree.choose({{0, Move::Place::mysql}, {1, Move::Place::mysql}});
   ASSERT_TRUE(tree.advance());
-  tree.start_play();
+  tree.start_schedule();
   tree.choose({{0, Move::Place::mysql}});
-  EXPECT_EQ(tree.end_play(), ScheduleTree::Play::diverged);
+  EXPECT_EQ(tree.kind_of_schedule(), ScheduleTree::Kind::diverged);
 }
 
 // Request n arrives at n ms and takes n ms. The even ones buy.

@@ -20,9 +20,9 @@ TEST_P(Guarantees, HoldOverEverySchedule) {
   const std::string shown = exploration_text(found, Json::object());
   EXPECT_EQ(found.cut_short, "");
   EXPECT_GT(found.schedules, 1);
-  EXPECT_EQ(found.verdict, GetParam().verdict) << shown;
+  EXPECT_EQ(found.verdict(), GetParam().verdict) << shown;
   const auto& witness = found.witness ? found.witness : found.deadlock_witness;
-  EXPECT_THAT(witness ? findings_of(witness->played.audit) : "", HasSubstr(GetParam().evidence)) << shown;
+  EXPECT_THAT(witness ? findings_of(witness->schedule.audit) : "", HasSubstr(GetParam().evidence)) << shown;
   if (GetParam().evidence.empty()) {
     EXPECT_EQ(found.deadlocks, 0) << shown;
   }
@@ -118,7 +118,7 @@ TEST_F(ExploreCommand, ExpiresALeaseButNotADaysRecord) {
       execute("INSERT INTO orders (id, user_id, product_id, quantity) VALUES (?, 1, 1, 1)", request.id)
       return "sold" end)lua",
                                    seconds));
-    return search(folder() / "claim.lua", "stock=2 users=1 per-user=1").verdict;
+    return search(folder() / "claim.lua", "stock=2 users=1 per-user=1").verdict();
   };
   EXPECT_EQ(verdict_with(5), Verdict::violated);
   EXPECT_EQ(verdict_with(86400), Verdict::correct);
@@ -126,14 +126,14 @@ TEST_F(ExploreCommand, ExpiresALeaseButNotADaysRecord) {
 
 TEST_F(ExploreCommand, DoesNotPassAProcedureThatItCannotInterleave) {
   const Exploration found = search("tests/scripts/every-object.lua", "stock=1");
-  EXPECT_EQ(found.verdict, Verdict::inconclusive);
+  EXPECT_EQ(found.verdict(), Verdict::inconclusive);
   EXPECT_THAT(found.cut_short, HasSubstr("CALL take(1)"));
 }
 
 TEST_F(ExploreCommand, AScriptsFinalizerCannotReachItsBuyer) {
   write("late.lua", R"lua(kept = setmetatable({}, { __gc = function() execute("UPDATE stock SET remain = 99") end })
     function purchase() return execute("UPDATE stock SET remain = remain - 1 WHERE remain > 0") == 1 and "sold" or "sold_out" end)lua");
-  EXPECT_EQ(search(folder() / "late.lua", "orders=off").verdict, Verdict::correct);
+  EXPECT_EQ(search(folder() / "late.lua", "orders=off").verdict(), Verdict::correct);
 }
 
 // The fence that looks right and is not: A reads, its lease ends, B reads, A writes, B writes.

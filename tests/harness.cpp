@@ -5,6 +5,8 @@
 #include "relay.h"
 #include "results/record.h"
 #include "store/sql_text.h"
+#include "workloads/stock/stock_fixture.h"
+#include "workloads/stock/stock_workload.h"
 
 namespace stockbench {
 namespace {
@@ -31,21 +33,21 @@ Values values_of(const std::string& settings) {
   for (const std::string& pair : split(settings, ' ')) {
     if (pair.empty()) continue;
     const Setting& setting = setting_named(split(pair, '=').at(0));
-    values[setting.name] = setting.parse(split(pair, '=').at(1));
+    values[setting.id] = setting.parse(split(pair, '=').at(1));
   }
   return values;
 }
 
 Cell cell_of(const std::string& strategy, const std::string& settings) {
-  const StrategyRef found = find_strategy(strategy, SOURCE_FOLDER);
-  Cell cell{"test", found->name, found, resolve(values_of(settings), found->settings)};
+  const WorkloadRef found = find_workload(strategy, SOURCE_FOLDER);
+  Cell cell{"test", found->name(), found, resolve(values_of(settings), found->settings())};
   check_combination(cell.settings, values_of(settings));
   return cell;
 }
 
 Json race(const std::string& strategy, const std::string& settings) {
   const Cell cell = cell_of(strategy, "timeout=2min " + settings);
-  return make_record(cell, 1, run_race(cell.settings, *cell.strategy, nullptr, test_servers()));
+  return make_record(cell, 1, run_race(*cell.workload, cell.settings, test_servers()));
 }
 
 std::string barrier_sql(int buyers) {
@@ -73,27 +75,27 @@ std::string barrier_lua(int buyers) {
 
 Json race_with_barrier(const std::string& strategy, const std::string& settings, int buyers,
                        const OnProgress& on_progress) {
-  class WithBarrier : public Stockroom {
+  class WithBarrier : public StockFixture {
    public:
-    WithBarrier(Shop& shop, Servers& servers, int buyers) : Stockroom(shop, servers), buyers_(buyers) {}
+    WithBarrier(const RunContext& run, Servers& servers, int buyers) : StockFixture(run, servers), buyers_(buyers) {}
 
    private:
     void add_stock() override {
-      admin().run("CREATE TRIGGER barrier BEFORE INSERT ON orders FOR EACH ROW " + barrier_sql(buyers_));
+      test_admin().run("CREATE TRIGGER barrier BEFORE INSERT ON orders FOR EACH ROW " + barrier_sql(buyers_));
     }
     int buyers_;
   };
   const Cell cell = cell_of(strategy, "timeout=2min " + settings);
-  StrategyInfo held = *cell.strategy;
-  held.stockroom = [buyers](Shop& shop, Servers& servers) {
-    return std::make_unique<WithBarrier>(shop, servers, buyers);
+  StrategyInfo held = *std::ranges::find(built_in_strategies(), strategy, &StrategyInfo::name);
+  held.fixture = [buyers](const RunContext& run, Servers& servers) {
+    return std::make_unique<WithBarrier>(run, servers, buyers);
   };
-  return make_record(cell, 1, run_race(cell.settings, held, nullptr, test_servers(), on_progress));
+  return make_record(cell, 1, run_race(*make_stock_workload(held), cell.settings, test_servers(), on_progress));
 }
 
 Exploration search(const std::string& strategy, const std::string& settings) {
-  const StrategyRef found = find_strategy(strategy, SOURCE_FOLDER);
-  return explore(*found, plan_searches(*found, values_of(settings)), test_servers());
+  const WorkloadRef found = find_workload(strategy, SOURCE_FOLDER);
+  return run_searches(*found, plan_searches(*found, values_of(settings)), test_servers());
 }
 
 std::string contents_of(MysqlConnection& server) {

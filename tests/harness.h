@@ -4,8 +4,10 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "explore/search.h"
+#include "output/witness.h"
 #include "runner/race.h"
+#include "session/catalog.h"
+#include "session/search_plan.h"
 #include "session/session.h"
 
 namespace stockbench {

@@ -47,7 +47,7 @@ TEST_F(Lua, ARunawayLoopEndsAtTheTimeout) {
   const Json cut = run(runaway, "timeout=2s");
   EXPECT_EQ(cut["verdict"], "inconclusive");
   EXPECT_THAT(findings_of(cut), HasSubstr("mine.lua:2:"));
-  EXPECT_EQ(search(folder() / "mine.lua", "timeout=500ms").verdict, Verdict::inconclusive);
+  EXPECT_EQ(search(folder() / "mine.lua", "timeout=500ms").verdict(), Verdict::inconclusive);
   EXPECT_THAT(
       error_of([&] { run("function purchase() end\nfunction setup() while true do end end", "timeout=200ms"); }),
       HasSubstr("mine.lua:2:"));
@@ -69,8 +69,8 @@ TEST_F(Lua, CanCatchAConstraintButNotADeadlock) {
     begin() query("SELECT * FROM stock WHERE id = 1 LOCK IN SHARE MODE")
     pcall(execute, "UPDATE stock SET remain = remain - 1 WHERE id = 1") pcall(commit) return "sold" end)");
   const Exploration found = search(folder() / "mine.lua", "orders=off stock=2");
-  ASSERT_EQ(found.verdict, Verdict::undersold);
-  EXPECT_THAT(findings_of(found.witness.value().played.audit), HasSubstr("lock upgrade"));
+  ASSERT_EQ(found.verdict(), Verdict::undersold);
+  EXPECT_THAT(findings_of(found.witness.value().schedule.audit), HasSubstr("lock upgrade"));
 }
 
 TEST_F(Lua, CanCatchANullInANotNullColumn) {
@@ -100,7 +100,7 @@ TEST_F(Lua, ANamedLockKeepsItsConnection) {
     commit()
     assert(query("SELECT RELEASE_LOCK(?)", key("lock"))[1][1] == 1)
     return remain > 0 and "sold" or "sold_out" end)lua");
-  EXPECT_EQ(search(folder() / "mine.lua", "orders=off").verdict, Verdict::correct);
+  EXPECT_EQ(search(folder() / "mine.lua", "orders=off").verdict(), Verdict::correct);
   EXPECT_EQ(race(folder() / "mine.lua", "orders=off threads=12 pool=4 requests=60")["verdict"], "correct");
 }
 
@@ -116,7 +116,7 @@ TEST_F(Lua, AnOrderRowMustRecordItsOwnPurchase) {
 TEST_F(Lua, ASearchInWhichNothingHappensClearsNothing) {
   write("mine.lua", "function purchase() query('SELECT 1') return 'conflict' end");
   EXPECT_EQ(search(folder() / "mine.lua", "max-retries=3 threads=1").cut_short, "No schedule sold anything.");
-  EXPECT_EQ(search("none", "products=1000 seed=1").verdict, Verdict::inconclusive);
+  EXPECT_EQ(search("none", "products=1000 seed=1").verdict(), Verdict::inconclusive);
 }
 
 TEST_F(Lua, TheWrongExamplesAreViolatedInARace) {

@@ -24,15 +24,15 @@ using EachStrategy = testing::TestWithParam<std::string>;
 
 TEST_P(EachStrategy, SendsWhatListSaysAndSellsOutOneAtATime) {
   const Cell cell = cell_of(GetParam(), "threads=1 requests=1 stock=500");
-  const Race one = run_race(cell.settings, *cell.strategy, nullptr, test_servers());
+  const Race one = run_race(*cell.workload, cell.settings, test_servers());
   const auto shape = [](const std::string& step) {
     return std::regex_replace(step, std::regex("(slot =|id >=|AND id =) \\d+"), "$1 N");
   };
   std::vector<std::string> sent;
   std::vector<std::string> listed;
-  for (const TracedStep& step : one.history->traced_steps())
-    sent.push_back(shape(one.shop.without_prefixes(step.text.view())));
-  std::ranges::transform(cell.strategy->protocol, std::back_inserter(listed), shape);
+  for (const TracedStep& step : one.history->trace.steps())
+    sent.push_back(shape(one.run.without_prefixes(step.text.view())));
+  std::ranges::transform(cell.workload->info().protocol, std::back_inserter(listed), shape);
   EXPECT_EQ(sent, listed);
 
   const Json run = race(GetParam(), "stock=10 requests=30 threads=1 foreign-key=on");
@@ -169,20 +169,20 @@ TEST(Race, PubSubWaitersDoNotPoll) {
 }
 
 // Plays one schedule in which the buyers join in the given order before any batch goes on.
-ScheduleResult play_batch(const std::string& settings, const std::vector<int>& joining) {
+ScheduleResult play_batch(const std::string& settings, const std::vector<size_t>& joining) {
   const Cell cell = cell_of("batched", "threads=4 requests=4 lock-wait=1h " + settings);
   size_t joined = 0;
   const auto choose = [&](const std::vector<Move>& moves) -> size_t {
     if (joined == joining.size()) return 0;
     return static_cast<size_t>(std::ranges::find(moves, joining[joined++], &Move::buyer) - moves.begin());
   };
-  return Explorer(cell.settings, *cell.strategy, test_servers()).play(choose, Clock::now() + 1min);
+  return Explorer(*cell.workload, cell.settings, test_servers()).run_schedule(choose, Clock::now() + 1min);
 }
 
 std::vector<std::string> answers_by_buyer(const ScheduleResult& played) {
   std::vector<std::string> answers(4);
   for (const ScheduleEvent& event : played.events) {
-    if (event.kind == ScheduleEvent::Kind::answer) answers[static_cast<size_t>(event.buyer)] = event.text;
+    if (event.kind == ScheduleEvent::Kind::answer) answers[event.buyer] = event.text;
   }
   return answers;
 }
@@ -200,7 +200,7 @@ TEST(Race, ABatchRefusesAUserAtTheLimitAsTheOthersDoEvenWhenSoldOut) {
 
 TEST(Race, ABatchThatStartsAgainKeepsItsConnection) {
   const Exploration found = search("batched", "threads=3 pool=1 stock=1");
-  EXPECT_EQ(found.verdict, Verdict::correct) << exploration_text(found, Json::object());
+  EXPECT_EQ(found.verdict(), Verdict::correct) << exploration_text(found, Json::object());
   const Json run = race("batched", "threads=1000 pool=1 stock=300 pool-timeout=20s");
   EXPECT_EQ(run["failed"], 0);
   EXPECT_EQ(run["verdict"], "correct");
@@ -217,7 +217,7 @@ TEST(Race, ABatchsCancellationsBlockNoOtherBatch) {
 TEST(Race, AServerStallReachesEveryRequestThatWasDueDuringIt) {
   const Cell cell = cell_of("atomic", "threads=2 rate=200 requests=500 stock=500");
   std::optional<std::pair<Time, Time>> stall;
-  const Race open = run_race(cell.settings, *cell.strategy, nullptr, test_servers(), [&](double share) {
+  const Race open = run_race(*cell.workload, cell.settings, test_servers(), [&](double share) {
     if (share < 0.1 || stall) return;
     test_admin().run("LOCK TABLES stock WRITE");
     const Time start = Clock::now();
@@ -226,8 +226,8 @@ TEST(Race, AServerStallReachesEveryRequestThatWasDueDuringIt) {
     test_admin().run("UNLOCK TABLES");
   });
   ASSERT_TRUE(stall);
-  const Nanos from = stall->first - open.history->control().start;
-  const Nanos to = stall->second - open.history->control().start;
+  const Nanos from = stall->first - open.history->control->start;
+  const Nanos to = stall->second - open.history->control->start;
   Arrivals arrivals(cell.settings);
   int due_during_stall = 0;
   for (const Record& record : open.view.records) {
@@ -259,7 +259,7 @@ using EachFault = testing::TestWithParam<std::string>;
 
 TEST_P(EachFault, LeavesTheTransactionalStrategiesCorrect) {
   for (const char* strategy : {"pessimistic-write", "atomic", "batched", "redis-fenced"}) {
-    if (GetParam() == "restart-redis" && !built_in_strategy(strategy)->needs_redis) continue;
+    if (GetParam() == "restart-redis" && !cell_of(strategy, "").needs().redis) continue;
     const Json run =
         race(strategy, "threads=16 instances=2 requests=300 lease=200ms cancel-share=0.1 fault=" + GetParam());
     EXPECT_EQ(run["verdict"], "correct") << strategy << findings_of(run);
@@ -274,7 +274,7 @@ INSTANTIATE_TEST_SUITE_P(Race, EachFault,
 
 TEST(Race, AKilledInstanceLosesOnlyTheRequestsThatItHadStarted) {
   const Cell cell = cell_of("atomic", "fault=kill-instance rate=1000 threads=100 requests=400");
-  const Race open = run_race(cell.settings, *cell.strategy, nullptr, test_servers());
+  const Race open = run_race(*cell.workload, cell.settings, test_servers());
   for (const Record& record : open.view.records) {
     if (record.arrived > open.fault_time) {
       EXPECT_THAT(record.outcome, testing::AnyOf(Outcome::sold, Outcome::sold_out));
@@ -299,7 +299,7 @@ TEST_F(FaultMoment, CountsSalesAndNotAttempts) {
       commit() return "sold" end)lua");
   const Cell cell = cell_of(folder() / "retried.lua",
                             "fault=kill-instance threads=1 requests=40 stock=40 orders=off max-retries=9 backoff=0");
-  const Race killed = run_race(cell.settings, *cell.strategy, nullptr, test_servers());
+  const Race killed = run_race(*cell.workload, cell.settings, test_servers());
   const auto victim = std::ranges::find(killed.view.records, Outcome::failed_connection, &Record::outcome);
   EXPECT_THAT(victim - killed.view.records.begin() + 1, testing::AllOf(testing::Ge(10), testing::Le(20)));
 }

@@ -28,7 +28,7 @@ TEST(Settings, ABadValueGetsItsRange) {
   EXPECT_THAT(error_of([] { values_of("rtt=5"); }), HasSubstr("with its unit"));
   EXPECT_THAT(error_of([] { values_of("skew=nan"); }), HasSubstr("0 to 10"));
   EXPECT_THAT(error_of([] { values_of("threads=1.5"); }), HasSubstr("whole number"));
-  EXPECT_THAT(error_of([] { parse_sweep(setting_named("stock"), "10,000"); }), HasSubstr("ambiguous"));
+  EXPECT_THAT(error_of([] { parse_sweep(setting_of(SettingId::stock), "10,000"); }), HasSubstr("ambiguous"));
 }
 
 TEST(Settings, MeaninglessCombinationsAreRefused) {
@@ -41,7 +41,7 @@ TEST(Settings, MeaninglessCombinationsAreRefused) {
 RC_GTEST_PROP(SettingsProperty, AValueSurvivesBeingStoredAndTyped, ()) {
   const Setting& setting = settings_table()[*rc::gen::inRange<size_t>(0, settings_table().size())];
   const double value =
-      setting.type.kind == Setting::Kind::choice
+      setting.type.kind == ValueType::Kind::choice
           ? setting.type.words.back().value
           : std::min(std::ceil(setting.type.least) + *rc::gen::inRange(0, 1'000'000'000), setting.type.most);
   RC_ASSERT(setting.parse(setting_as_typed(setting, setting_as_column(setting, value))) == value);
@@ -56,7 +56,7 @@ RC_GTEST_PROP(RequestsProperty, ItemsAreDistinctProductsAndUsersAreConsecutive, 
   const Requests requests(settings);
   uint32_t user = 1;
   for (RequestId id = 1; id <= 50; ++id) {
-    const Request request = requests.make(id);
+    const Request request = requests.make_purchase(id);
     const std::set<ProductId> distinct(request.items.begin(), request.items.end());
     RC_ASSERT(distinct.size() == 8U && *distinct.begin() >= 1U &&
               *distinct.rbegin() <= static_cast<ProductId>(products));
@@ -70,14 +70,14 @@ TEST(Requests, FollowZipfAndPoisson) {
   const Requests requests(settings);
   EXPECT_NEAR(static_cast<double>(requests.count()), 30'000, 600);
   double first = 0;
-  for (RequestId id = 1; id <= 30'000; ++id) first += requests.make(id).items[0] == 1 ? 1 : 0;
+  for (RequestId id = 1; id <= 30'000; ++id) first += requests.make_purchase(id).items[0] == 1 ? 1 : 0;
   EXPECT_NEAR(first, 20'000, 300);
 }
 
 TEST(Plan, FlagsBeatCasesWhichBeatTheFile) {
   const Plan plan =
       plan_of("[settings]\nthreads = 1\npool = 1\nstock = 1\n[[case]]\nstrategy = 'none'\npool = 2\nstock = 2\n", {},
-              {{"stock", {3}}});
+              {{SettingId::stock, {3}}});
   const Settings& settings = plan.cells.at(0).settings;
   EXPECT_EQ(std::tuple(settings.threads, settings.pool, settings.stock), std::tuple(1, 2, 3));
 }
@@ -123,7 +123,7 @@ TEST_F(ScenarioFile, ReadsTheSameHoweverItWasSaved) {
 }
 
 TEST(Scenario, EveryFileIsBuiltInAndTheDefaultCoversEveryStrategy) {
-  EXPECT_EQ(std::ssize(built_in_scenarios()),
+  EXPECT_EQ(std::ssize(scenario_files()),
             std::distance(fs::directory_iterator(fs::path(SOURCE_FOLDER) / "scenarios"), {}));
   for (const BuiltInScenario& scenario : built_in_scenarios())
     EXPECT_FALSE(plan_of(scenario.toml).cells.empty()) << scenario.name;

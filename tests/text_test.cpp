@@ -1,9 +1,9 @@
 #include "cli/passwords.h"
 #include "harness.h"
 #include "servers/url.h"
-#include "service/template.h"
-#include "shop/deadlock_cause.h"
 #include "store/sql_text.h"
+#include "workload/deadlock_cause.h"
+#include "workloads/service/template.h"
 
 namespace stockbench {
 namespace {
@@ -67,7 +67,7 @@ RC_GTEST_PROP(PasswordProperty, NoFormOfAnArgumentShowsIt, ()) {
 TEST(Text, OneLineIsAlwaysValidInXml) { EXPECT_EQ(one_line("\xff한\n\xef\xbf\xbf\xed\x95"), "\ufffd한  \ufffd"); }
 
 TEST(DeadlockCause, ComesFromTheVictimsOwnStatements) {
-  Shop shop;
+  RunContext shop;
   shop.settings = resolve({}, {});
   const auto cause = [&](const std::string& held) {
     return deadlock_cause(std::vector{held}, "UPDATE stock SET remain = 1 WHERE id = 1", shop);

@@ -5,80 +5,102 @@
 #include <algorithm>
 #include <numeric>
 
-#include "audit/ledger.h"
+#include "audit/invariants.h"
 #include "base/text.h"
 
 namespace stockbench {
 namespace {
 
-bool any(std::initializer_list<Audit::Count> counts) {
-  return std::ranges::any_of(counts, [](const Audit::Count& count) { return count.value_or(0) > 0; });
+struct Invariant {
+  bool (*holds)(const Ledger&, Audit&);
+  Verdict if_broken;
+};
+
+// Their findings are shown in this order.
+constexpr std::array kInvariants = {
+    Invariant{no_write_is_stale, Verdict::violated},      Invariant{stock_matches_sales, Verdict::violated},
+    Invariant{nothing_is_oversold, Verdict::violated},    Invariant{orders_match_sales, Verdict::violated},
+    Invariant{users_keep_their_limit, Verdict::violated}, Invariant{nothing_is_undersold, Verdict::undersold},
+};
+
+bool nothing_was_understood(const Audit& audit, const HistoryView& history) {
+  const int64_t unclear =
+      audit.told(Outcome::unknown) + audit.told(Outcome::failed_connection) + audit.told(Outcome::failed_other);
+  return unclear == std::ssize(history.records);
 }
 
-bool nothing_understood(const Audit& audit, const HistoryView& history) {
-  return audit.told(Outcome::unknown) + audit.told(Outcome::failed_connection) + audit.told(Outcome::failed_other) ==
-         std::ssize(history.records);
+bool lost_without_excuse(const Record& record) {
+  const bool lost = record.outcome == Outcome::failed_connection || record.outcome == Outcome::unknown;
+  return lost && !record.has(Flag::excused);
 }
 
-std::string why_inconclusive(const Settings& settings, const HistoryView& history, const Audit& audit) {
+// Empty if the run can be judged.
+std::string why_inconclusive(const Ledger& ledger, const Audit& audit) {
+  const HistoryView& history = ledger.history();
   if (history.cut_short) {
     const int64_t not_started = audit.told(Outcome::pending);
-    return fmt::format("The run was cut short at its timeout of {}{}.", duration_text(settings.timeout),
+    return fmt::format("The run was cut short at its timeout of {}{}.", duration_text(ledger.settings().timeout),
                        not_started > 0 ? fmt::format(", before {} had started", counted(not_started, "request")) : "");
   }
-  if (nothing_understood(audit, history)) return "No request got an answer that could be understood.";
-  const int64_t unclear =
-      std::ranges::count_if(history.records, [](const Record& record) { return record.has(Flag::unsettled); });
-  if (unclear > 0) {
+  if (nothing_was_understood(audit, history)) return "No request got an answer that could be understood.";
+  if (const int64_t unsettled = ledger.count_flagged(Flag::unsettled); unsettled > 0) {
     return fmt::format("{} got a success or a redirect that fits no rule, so may or may not have bought.",
-                       counted(unclear, "request"));
+                       counted(unsettled, "request"));
   }
-  if (settings.fault != Fault::none && !history.fault_struck) {
+  if (ledger.settings().fault != FaultId::none && !history.fault_struck) {
     return "The fault never struck: too few requests reached their critical section.";
   }
-  const int64_t lost = std::ranges::count_if(history.records, [](const Record& record) {
-    return (record.outcome == Outcome::failed_connection || record.outcome == Outcome::unknown) &&
-           !record.has(Flag::excused);
-  });
-  return lost > 0
-             ? fmt::format(
-                   "{} lost a connection, got no answer or got a server error, and no injected fault explains that.",
-                   counted(lost, "request"))
-             : "";
+  if (const int64_t lost = std::ranges::count_if(history.records, lost_without_excuse); lost > 0) {
+    return fmt::format(
+        "{} lost a connection, got no answer or got a server error, and no injected fault explains that.",
+        counted(lost, "request"));
+  }
+  return "";
 }
 
 }  // namespace
+
+std::string_view name_of(Finding::Kind kind) {
+  constexpr std::array kNames = std::to_array<std::string_view>(
+      {"lost_update", "stock_mismatch", "oversold", "missing_order", "orphan_order", "duplicate", "undersold", "cause",
+       "deadlock_foreign_key", "deadlock_shared_upgrade", "deadlock_lock_order", "deadlock_other", "failures",
+       "inconclusive", "remark"});
+  static_assert(kNames.size() == static_cast<size_t>(Finding::Kind::remark) + 1);
+  return kNames[static_cast<size_t>(kind)];
+}
 
 int64_t Audit::failed() const {
   return std::accumulate(outcomes.begin() + static_cast<int>(Outcome::failed_deadlock), outcomes.end(), int64_t{0});
 }
 
-Audit audit(const Settings& settings, const HistoryView& history, const Observed& state) {
+const Finding* Audit::find(Finding::Kind kind) const {
+  const auto found = std::ranges::find(findings, kind, &Finding::kind);
+  return found == findings.end() ? nullptr : &*found;
+}
+
+Audit audit(const Settings& settings, const HistoryView& history, const Observed& observed) {
+  const Ledger ledger(settings, history, observed);
   Audit audit;
   for (const Record& record : history.records) ++audit.outcomes[static_cast<size_t>(record.outcome)];
-  const Ledger ledger(settings, history, state);
-  check_writes(ledger, audit);
-  check_stock(ledger, audit);
-  check_orders(ledger, audit);
-  if (!history.cut_short) check_turned_away(ledger, audit);
+  for (const Invariant& invariant : kInvariants) {
+    if (!invariant.holds(ledger, audit)) audit.verdict = std::max(audit.verdict, invariant.if_broken);
+  }
+  if (!history.cut_short) audit.overtaken = count_overtaken(ledger);
 
-  const bool broken = any({audit.lost_updates, audit.stale_writes, audit.oversold, audit.duplicates,
-                           audit.missing_orders, audit.orphan_orders});
-  const bool looks_wrong = broken || any({audit.undersold});
-  // Whatever went wrong is then no evidence against the strategy. A run in which nothing went wrong stands.
-  if (!history.interference.empty() && (looks_wrong || audit.failed() > 0)) {
-    audit.findings = {{"inconclusive", history.interference}};
+  // After interference, what went wrong is no evidence against the workload. A run in which nothing went wrong stands.
+  const bool went_wrong = audit.verdict != Verdict::correct || audit.failed() > 0;
+  if (went_wrong && !history.interference.empty()) {
+    audit.findings = {{Finding::Kind::inconclusive, history.interference}};
     audit.verdict = Verdict::inconclusive;
     return audit;
   }
-  const std::string doubt = why_inconclusive(settings, history, audit);
-  if (!broken && nothing_understood(audit, history)) audit.findings.clear();
+
+  if (audit.verdict != Verdict::violated && nothing_was_understood(audit, history)) audit.findings.clear();
   explain(ledger, audit);
-  if (!doubt.empty()) audit.findings.push_back({"inconclusive", doubt});
-  audit.verdict = broken           ? Verdict::violated
-                  : !doubt.empty() ? Verdict::inconclusive
-                  : looks_wrong    ? Verdict::undersold
-                                   : Verdict::correct;
+  if (const std::string doubt = why_inconclusive(ledger, audit); !doubt.empty()) {
+    audit.findings.push_back({Finding::Kind::inconclusive, doubt});
+    audit.verdict = std::max(audit.verdict, Verdict::inconclusive);  // a violation is proved all the same
+  }
   return audit;
 }
 

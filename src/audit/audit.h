@@ -1,21 +1,43 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "history/record.h"
+#include "history/history_view.h"
 #include "model/observed.h"
 #include "model/verdict.h"
 
 namespace stockbench {
 
 struct Finding {
-  std::string kind;
+  enum class Kind : uint8_t {
+    lost_update,
+    stock_mismatch,
+    oversold,
+    missing_order,
+    orphan_order,
+    duplicate,
+    undersold,
+    cause,
+    deadlock_foreign_key,
+    deadlock_shared_upgrade,
+    deadlock_lock_order,
+    deadlock_other,
+    failures,
+    inconclusive,
+    remark,
+  };
+
+  Kind kind;
   std::string text;
   std::vector<RequestId> requests = {};  // the example, if it has one
 };
 
-// The counts are the result's columns of the same names; nothing means that it could not be known.
+// As results store it.
+std::string_view name_of(Finding::Kind kind);
+
+// The counts are the result's columns of the same names. Nothing means that it could not be known.
 struct Audit {
   using Count = std::optional<int64_t>;
 
@@ -27,9 +49,11 @@ struct Audit {
 
   int64_t told(Outcome outcome) const { return outcomes[static_cast<size_t>(outcome)]; }
   int64_t failed() const;
+  // The first of that kind, or null.
+  const Finding* find(Finding::Kind kind) const;
 };
 
-// Compares what each buyer was told with what the servers hold. It does not know which strategy ran.
-Audit audit(const Settings& settings, const HistoryView& history, const Observed& state);
+// Compares what each buyer was told with what the servers hold. It does not know which workload ran.
+Audit audit(const Settings& settings, const HistoryView& history, const Observed& observed);
 
 }  // namespace stockbench

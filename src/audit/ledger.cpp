@@ -1,54 +1,67 @@
 #include "audit/ledger.h"
 
+#include <algorithm>
+
+#include "base/assert.h"
+
 namespace stockbench {
 namespace {
 
-Bounds empty_bounds(int64_t keys, const Settings& settings) {
-  return {Tally(keys, settings.cancel_share > 0), Tally(keys, settings.cancel_share > 0)};
+Bounds empty_bounds(int64_t keys, const Requests& requests) {
+  const Tally::Motion motion = requests.need_parents() ? Tally::Motion::rises_and_falls : Tally::Motion::only_rises;
+  return {Tally(keys, motion), Tally(keys, motion)};
 }
 
 }  // namespace
 
-Ledger::Ledger(const Settings& settings, const HistoryView& history, const Observed& state)
+Ledger::Ledger(const Settings& settings, const HistoryView& history, const Observed& observed)
     : settings_(settings),
       history_(history),
-      state_(state),
+      observed_(observed),
       requests_(settings),
-      effects_(history.records.size()),
-      units_(empty_bounds(settings.products, settings)),
-      orders_(empty_bounds(settings.per_user > 0 && last() > 0 ? requests_.make(last()).user : 0, settings)) {
+      took_effect_(history.records.size()),
+      bounds_{empty_bounds(settings.products, requests_),
+              empty_bounds(settings.per_user > 0 ? last_user() : 0, requests_)} {
+  STOCKBENCH_ASSERT(std::ssize(observed.stock) == settings.products);
+  STOCKBENCH_ASSERT(!observed.has_order || observed.has_order->size() == history.records.size());
   for (RequestId id = 1; id <= last(); ++id) {
-    effects_[id - 1] = settle(id);
-    if (effect(id) != Effect::none) enter(id);
+    took_effect_[id - 1] = decide(id);
+    if (took_effect(id) != TookEffect::no) enter(id);
   }
-  for (Tally* tally : {&units_.least, &units_.most, &orders_.least, &orders_.most}) tally->close();
+  for (Bounds& bounds : bounds_) {
+    bounds.least.close();
+    bounds.most.close();
+  }
 }
 
-Request Ledger::request(RequestId id) const {
-  return is_cancellation(id) ? requests_.make_cancellation(id, record(id).link) : requests_.make(id);
+int64_t Ledger::count_flagged(Flag flag) const {
+  return std::ranges::count_if(history_.records, [&](const Record& record) { return record.has(flag); });
 }
 
-Effect Ledger::settle(RequestId id) const {
-  if (changes_stock(record(id).outcome)) return Effect::certain;
-  if (record(id).has(Flag::unsettled)) return Effect::possible;
-  if (record(id).outcome != Outcome::unknown) return Effect::none;
-  if (!state_.has_order) return Effect::possible;
-  const bool committed = is_cancellation(id) ? !(*state_.has_order)[record(id).link - 1] : (*state_.has_order)[id - 1];
-  return committed ? Effect::certain : Effect::none;
+TookEffect Ledger::decide(RequestId id) const {
+  const Record& entry = record(id);
+  if (is_success(entry.outcome)) return TookEffect::certainly;
+  if (entry.has(Flag::unsettled)) return TookEffect::possibly;
+  if (entry.outcome != Outcome::unknown) return TookEffect::no;
+  if (!observed_.has_order) return TookEffect::possibly;
+  const bool row_exists = (*observed_.has_order)[request(id).order() - 1];
+  const bool creates_row = traits_of(entry.kind).direction > 0;
+  return row_exists == creates_row ? TookEffect::certainly : TookEffect::no;
 }
 
 void Ledger::enter(RequestId id) {
   const Record& entry = record(id);
+  const Nanos earliest = entry.decided;
   const Nanos latest = entry.outcome == Outcome::unknown ? Nanos::max() : entry.answered;
-  const auto enter_in = [&](Bounds& bounds, uint32_t key, int32_t amount) {
-    const bool cancels = is_cancellation(id);
-    const int32_t change = cancels ? -amount : amount;
-    (cancels ? bounds.least : bounds.most).add(key, entry.decided, change);
-    if (effect(id) == Effect::certain) (cancels ? bounds.most : bounds.least).add(key, latest, change);
-  };
-  const Request asked = request(id);
-  for (const ProductId product : asked.products()) enter_in(units_, product, static_cast<int32_t>(settings_.quantity));
-  if (settings_.per_user > 0) enter_in(orders_, asked.user, 1);
+  for (const Effect& effect : effects_of(request(id), settings_)) {
+    Bounds& bounds = bounds_[static_cast<size_t>(effect.account)];
+    // The bound on the side that the change moves towards must allow for it as soon as it is possible.
+    Tally& leading = effect.delta > 0 ? bounds.most : bounds.least;
+    // The other bound follows only when the change is certain.
+    Tally& following = effect.delta > 0 ? bounds.least : bounds.most;
+    leading.add(effect.key, earliest, effect.delta);
+    if (took_effect(id) == TookEffect::certainly) following.add(effect.key, latest, effect.delta);
+  }
 }
 
 }  // namespace stockbench

@@ -3,13 +3,17 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/assert.h"
+
 namespace stockbench {
 
 void Tally::add(uint32_t key, Nanos time, int32_t change) {
   totals_[key] += change;
-  if (can_fall_) moves_.push_back({key, change, time});
+  STOCKBENCH_ASSERT(change > 0 || motion_ == Motion::rises_and_falls);
+  if (motion_ == Motion::rises_and_falls) moves_.push_back({key, change, time});
 }
 
+// Walks each key's moves backwards from its total, and notes in each the highest level from there on.
 void Tally::close() {
   std::ranges::sort(moves_, {}, [](const Move& move) { return std::tuple(move.key, move.time, move.change); });
   uint32_t key = 0;
@@ -18,10 +22,12 @@ void Tally::close() {
   for (auto move = moves_.rbegin(); move != moves_.rend(); ++move) {
     if (move->key != key) {
       key = move->key;
-      highest = level = totals_[key];
+      level = totals_[key];
+      highest = level;
     }
     level -= move->change;
-    move->highest = highest = std::max(highest, level);
+    highest = std::max(highest, level);
+    move->highest = highest;
   }
 }
 

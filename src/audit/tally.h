@@ -11,7 +11,9 @@ namespace stockbench {
 class Tally {
  public:
   // A level that only rises needs no times: it is highest at the end.
-  Tally(int64_t keys, bool can_fall) : totals_(static_cast<size_t>(keys) + 1), can_fall_(can_fall) {}
+  enum class Motion { only_rises, rises_and_falls };
+
+  Tally(int64_t keys, Motion motion) : totals_(static_cast<size_t>(keys) + 1), motion_(motion) {}
 
   void add(uint32_t key, Nanos time, int32_t change);
   // After the last `add`.
@@ -30,7 +32,7 @@ class Tally {
   };
 
   std::vector<int64_t> totals_;
-  bool can_fall_;
+  Motion motion_;
   std::vector<Move> moves_;
 };
 

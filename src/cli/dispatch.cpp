@@ -5,8 +5,7 @@
 #include "base/version.h"
 #include "cli/options.h"
 #include "cli/passwords.h"
-#include "scenario/scenario.h"
-#include "shop/strategy.h"
+#include "session/catalog.h"
 
 namespace stockbench {
 namespace {
@@ -144,8 +143,8 @@ class CommandLine {
         ->option_text(strategy_type)
         ->delimiter(',')
         ->allow_extra_args(false);
-    for (const StrategyRef& strategy : built_in_strategies())
-      words_[app.get_name() + "--strategy"].push_back(strategy->name);
+    for (const WorkloadRef& workload : named_workloads())
+      words_[app.get_name() + "--strategy"].push_back(workload->name());
     add_urls(app);
     value(app, "mysqld", options_.mysqld.program, "PATH",
           "The mysqld or mariadbd to start when no URL is given, or set STOCKBENCH_MYSQLD")
@@ -156,21 +155,21 @@ class CommandLine {
         ->group("Servers");
     constexpr const char* kTypes[] = {"N", "NUMBER", "TIME", "WORD"};
     for (const Setting& setting : settings_table()) {
-      const std::string words = setting.type.words.empty() ? "" : ": " + setting.range();
+      const std::string words = setting.type.words.empty() ? "" : ": " + setting.type.range();
       CLI::Option* flag = handled(
-          app, setting.name, [this, &setting](const std::string& given) { options_.settings[setting.name] = given; },
+          app, setting.name(), [this, &setting](const std::string& given) { options_.settings[setting.id] = given; },
           kTypes[static_cast<size_t>(setting.type.kind)],
           fmt::format("{}{} (default: {})", setting.help, words, default_of(setting)));
       flag->group("Settings");
-      if (setting.is_switch()) flag->expected(0, 1)->default_str("on");
-      for (const Setting::Word& word : setting.type.words)
-        words_[app.get_name() + "--" + setting.name].push_back(word.text);
+      if (setting.type.is_switch()) flag->expected(0, 1)->default_str("on");
+      for (const ValueType::Word& word : setting.type.words)
+        words_[app.get_name() + "--" + setting.name()].push_back(word.text);
     }
   }
 
   static std::string default_of(const Setting& setting) {
-    const bool varies = std::ranges::any_of(built_in_strategies(), [&](const StrategyRef& strategy) {
-      return strategy->settings.defaults.contains(setting.name);
+    const bool varies = std::ranges::any_of(named_workloads(), [&](const WorkloadRef& workload) {
+      return workload->settings().defaults.contains(setting.id);
     });
     return setting.default_text + (varies ? ", or the strategy's own" : "");
   }
@@ -184,8 +183,7 @@ class CommandLine {
     for (const BuiltInScenario& scenario : built_in_scenarios()) words_["run--scenario"].emplace_back(scenario.name);
     add_race(run, "NAME,...", "Strategies by name, Lua scripts by path, or all");
     const auto take_repeat = [this](const std::string& given) {
-      options_.repeat =
-          static_cast<int64_t>(Setting{"repeat", {}, {Setting::Kind::count, 1, kMaxRuns}, "", ""}.parse(given));
+      options_.repeat = static_cast<int64_t>(ValueType{ValueType::Kind::count, 1, kMaxRuns}.parse("repeat", given));
     };
     handled(run, "repeat", take_repeat, "N",
             "Runs of each cell, in interleaved rounds; six or more give intervals (default: 1)");
@@ -204,11 +202,11 @@ class CommandLine {
 
     add_race(explore, "NAME", "A strategy by name, or a Lua script by path");
     add_format(explore, {"table", "json"});
-    for (const char* needs_a_clock : {"--rate", "--duration", "--fault"}) explore.get_option(needs_a_clock)->group("");
-    explore.get_option("--threads")->description("concurrent buyers, over all instances (default: 2)");
-    explore.get_option("--requests")->description("purchases attempted (default: one for each buyer)");
-    explore.get_option("--stock")->description("opening units of each product (default: for one buyer, then for all)");
-    explore.get_option("--seed")->description("fixes the requests (default: one that makes them collide)");
+    for (const Setting& setting : settings_table()) {
+      CLI::Option* flag = explore.get_option("--" + setting.name());
+      if (setting.traits.needs_clock) flag->group("");  // hides it
+      if (!setting.traits.search_help.empty()) flag->description(std::string(setting.traits.search_help));
+    }
   }
 
   static Words flags_of(const CLI::App& app) {

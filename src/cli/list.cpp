@@ -1,6 +1,6 @@
 #include "base/suggestion.h"
 #include "cli/options.h"
-#include "session/plan.h"
+#include "session/catalog.h"
 
 namespace stockbench {
 namespace {
@@ -12,7 +12,7 @@ std::string everything() {
     return shortened(fmt::format("  {:<28} {}", name, about), kTerminalWidth) + "\n";
   };
   std::string text = "Strategies:\n";
-  for (const StrategyRef& strategy : built_in_strategies()) text += line(strategy->name, strategy->summary);
+  for (const WorkloadRef& workload : named_workloads()) text += line(workload->name(), workload->info().summary);
   text += "\nScenarios:\n";
   for (const BuiltInScenario& scenario : built_in_scenarios()) {
     const std::string description = load_scenario(std::string(scenario.name)).description;
@@ -21,17 +21,26 @@ std::string everything() {
   return text + "\n`stockbench list NAME` describes one, and `stockbench list settings` the settings.\n";
 }
 
-std::string about_strategy(const StrategyInfo& strategy) {
-  std::string text =
-      paragraph(strategy.name + ": " + strategy.summary) + "\n" + paragraph("Guarantee: " + strategy.guarantee);
-  if (!strategy.protocol.empty()) text += fmt::format("\nOne sale:\n  {}\n", fmt::join(strategy.protocol, "\n  "));
+std::string about_workload(const Workload& workload) {
+  const WorkloadInfo& info = workload.info();
+  std::string text = paragraph(info.name + ": " + info.summary) + "\n" + paragraph("Guarantee: " + info.guarantee);
+  if (!info.protocol.empty()) text += fmt::format("\nOne sale:\n  {}\n", fmt::join(info.protocol, "\n  "));
+  std::vector<std::string> own;
   std::vector<std::string> defaults;
-  for (const auto& [name, value] : strategy.settings.defaults) defaults.push_back(fmt::format("{}={}", name, value));
+  std::vector<std::string> ignored;
+  const SettingUse& use = workload.settings();
+  for (const Setting& setting : settings_table()) {
+    const bool is_opt_in = setting.traits.scope == Setting::Scope::opt_in;
+    if (is_opt_in && use.includes(setting.id)) own.push_back(setting.name());
+    if (!is_opt_in && !use.includes(setting.id)) ignored.push_back(setting.name());
+    if (use.defaults.contains(setting.id)) defaults.push_back(setting.name() + "=" + use.defaults.at(setting.id));
+  }
+  std::ranges::sort(defaults);
   const auto listed = [](const char* title, const std::vector<std::string>& items) {
     return items.empty() ? "" : paragraph(fmt::format("{}: {}", title, fmt::join(items, ", ")));
   };
-  const std::string settings = listed("Its own settings", strategy.settings.uses) +
-                               listed("Its own defaults", defaults) + listed("It ignores", strategy.settings.ignores);
+  const std::string settings =
+      listed("Its own settings", own) + listed("Its own defaults", defaults) + listed("It ignores", ignored);
   return text + (settings.empty() ? "" : "\n") + settings;
 }
 
@@ -40,13 +49,14 @@ std::string about_settings() {
   std::string text = "| Setting | Meaning | Values | Default |\n|---|---|---|---|\n";
   for (const Setting& setting : settings_table()) {
     std::string defaults = setting.default_text;
-    for (const StrategyRef& strategy : built_in_strategies()) {
-      if (strategy->settings.defaults.contains(setting.name)) {
-        defaults += fmt::format("; {} for {}", strategy->settings.defaults.at(setting.name), strategy->name);
+    for (const WorkloadRef& workload : named_workloads()) {
+      if (workload->settings().defaults.contains(setting.id)) {
+        defaults += fmt::format("; {} for {}", workload->settings().defaults.at(setting.id), workload->name());
       }
     }
-    text += fmt::format("| `{}`{} | {} | {} | {} |\n", setting.name, setting.opt_in ? " †" : "", setting.help,
-                        setting.range(), defaults);
+    text += fmt::format("| `{}`{} | {} | {} | {} |\n", setting.name(),
+                        setting.traits.scope == Setting::Scope::opt_in ? " †" : "", setting.help, setting.type.range(),
+                        defaults);
   }
   return text + "\n† Only for the strategies that `stockbench list NAME` shows it under.\n";
 }
@@ -57,8 +67,8 @@ std::string about(const std::string& name) {
   for (const BuiltInScenario& scenario : built_in_scenarios()) {
     if (names.emplace_back(scenario.name) == canonical_name(name)) return std::string(scenario.toml);
   }
-  for (const StrategyRef& strategy : built_in_strategies()) {
-    if (names.emplace_back(strategy->name) == canonical_name(name)) return about_strategy(*strategy);
+  for (const WorkloadRef& workload : named_workloads()) {
+    if (names.emplace_back(workload->name()) == canonical_name(name)) return about_workload(*workload);
   }
   throw InputError("{}", unknown_name("strategy or scenario", name, names));
 }

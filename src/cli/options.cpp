@@ -12,13 +12,13 @@ namespace stockbench {
 
 Sweeps Options::sweeps() const {
   Sweeps sweeps;
-  for (const auto& [name, list] : settings) sweeps[name] = parse_sweep(setting_named(name), list);
+  for (const auto& [id, list] : settings) sweeps[id] = parse_sweep(setting_of(id), list);
   return sweeps;
 }
 
 std::vector<std::string> Options::sweep_warnings() const {
   std::vector<std::string> warnings;
-  for (const auto& [name, list] : settings) warnings.push_back(sweep_warning(setting_named(name), list));
+  for (const auto& [id, list] : settings) warnings.push_back(sweep_warning(setting_of(id), list));
   std::erase(warnings, "");
   return warnings;
 }
@@ -37,8 +37,9 @@ ServerOptions Options::servers() const {
 
 double Options::threshold_percent() const {
   if (!threshold) return kDefaultThresholdPercent;
-  const Setting percent{"threshold", {}, {Setting::Kind::real, 0, 99}, "", ""};
-  return percent.parse(threshold->ends_with('%') ? threshold->substr(0, threshold->size() - 1) : *threshold);
+  const ValueType percent{ValueType::Kind::real, 0, 99};
+  return percent.parse("threshold",
+                       threshold->ends_with('%') ? threshold->substr(0, threshold->size() - 1) : *threshold);
 }
 
 Markup Options::markup() const {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/errors.h"
-#include "model/settings.h"
+#include "model/sweep.h"
 #include "results/compare.h"
 #include "results/writers.h"
 #include "servers/servers.h"
@@ -19,7 +19,7 @@ struct Options {
   std::string command_line;  // without passwords
   std::string scenario = "default";
   std::vector<std::string> strategies;
-  std::map<std::string, std::string> settings;
+  std::map<SettingId, std::string> settings;
   std::optional<int64_t> repeat;
   std::string mysql, redis;
   std::string mysql_password;  // from MYSQL_PWD, for a URL that has none

@@ -6,7 +6,7 @@
 #include "report/report.h"
 #include "results/record.h"
 #include "results/result_file.h"
-#include "service/endpoint.h"
+#include "session/catalog.h"
 #include "session/session.h"
 
 namespace stockbench {
@@ -35,15 +35,13 @@ int64_t repeats_of(const Result& result) {
 }
 
 void confirm_reset(const Options& options, const Plan& plan, const ServerOptions& servers) {
-  const auto cell = std::ranges::find_if(plan.cells, [](const Cell& one) { return one.strategy->needs_service; });
+  const auto cell =
+      std::ranges::find_if(plan.cells, [](const Cell& one) { return !one.workload->changes_to_confirm().empty(); });
   if (cell == plan.cells.end() || !servers.mysql) return;
-  const Service& service = *cell->service;
-  const Endpoint checked(service);
-  service_statements({service.remaining, service.count_orders, service.list_buyers}, cell->settings);
-  service_statements(service.reset, cell->settings);
   fmt::print(stderr, "Before each run, this resets your tables in '{}' on {}:\n", one_line(servers.mysql->database),
              servers.mysql->where());
-  for (const std::string& statement : service.reset) fmt::print(stderr, "    {}\n", one_line(statement));
+  for (const std::string& statement : cell->workload->changes_to_confirm())
+    fmt::print(stderr, "    {}\n", one_line(statement));
   if (!options.confirm("Go ahead?"))
     throw InputError("the reset was not confirmed, so nothing was run; --yes confirms it");
 }

@@ -34,21 +34,23 @@ Checkpoint::Table Checkpoint::saved(const std::string& name) {
     throw InputError("explore puts every table back before each schedule, so one may hold at most {} rows",
                      with_commas(kMostRows));
   }
-  for (size_t cell = 0; cell < rows.cells.size(); ++cell) {
-    table.insert += cell == 0                ? fmt::format("INSERT INTO {} ({}) VALUES (", table.name, columns)
-                    : cell % rows.width == 0 ? "),("
-                                             : ",";
-    table.insert += rows.cells[cell] ? sql_literal(rows.text(0, cell)) : "NULL";
+  std::vector<std::string> tuples;
+  for (size_t row = 0; row < rows.rows(); ++row) {
+    std::vector<std::string> values;
+    for (const auto& cell : std::span(rows.cells).subspan(row * rows.width, rows.width))
+      values.push_back(cell ? sql_literal(*cell) : "NULL");
+    tuples.push_back(fmt::format("({})", fmt::join(values, ",")));
   }
-  if (!table.insert.empty()) table.insert += ")";
+  if (!tuples.empty())
+    table.insert = fmt::format("INSERT INTO {} ({}) VALUES {}", table.name, columns, fmt::join(tuples, ","));
   return table;
 }
 
-void Checkpoint::restore(bool thorough) {
+void Checkpoint::restore(Restore how) {
   MysqlConnection& admin = servers_.mysql().connection();
-  admin.run("SET foreign_key_checks = 0, sql_safe_updates = 0");
+  admin.run("SET foreign_key_checks = 0");
   for (const Table& table : tables_) {
-    if (!thorough && !table.has_secondary_index) continue;
+    if (how == Restore::quick && !table.has_secondary_index) continue;
     admin.run("TRUNCATE TABLE " + table.name);
   }
   admin.run("BEGIN");

@@ -10,8 +10,11 @@ class Checkpoint {
   explicit Checkpoint(Servers& servers);
 
   // Deleted rows linger until they are purged and can change who blocks whom, chiefly in secondary indexes.
-  // Tables that have one are always rebuilt; `thorough` rebuilds the others too.
-  void restore(bool thorough);
+  enum class Restore {
+    quick,     // rebuilds only the tables that have one
+    thorough,  // rebuilds them all
+  };
+  void restore(Restore how);
 
  private:
   struct Table {

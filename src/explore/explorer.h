@@ -1,45 +1,29 @@
 #pragma once
 
-#include <thread>
-
-#include "audit/audit.h"
 #include "explore/checkpoint.h"
-#include "explore/gates.h"
-#include "explore/schedule.h"
-#include "shop/instance.h"
-#include "shop/stockroom.h"
+#include "explore/schedule_run.h"
 
 namespace stockbench {
 
-struct ScheduleResult {
-  std::vector<ScheduleEvent> events;
-  size_t moves = 0;
-  Audit audit;
-  int64_t deadlocks = 0;
-  std::string given_up;  // why it could not be played to its end; the explorer is of no further use then
-};
-
-// Hosts every instance in this process and plays one schedule at a time against the real servers.
+// Hosts every instance in this process, and runs and audits one schedule at a time on the real servers.
 class Explorer {
  public:
-  using Choose = std::function<size_t(const std::vector<Move>&)>;
+  Explorer(const Workload& workload, const Settings& settings, Servers& servers);
 
-  Explorer(const Settings& settings, const StrategyInfo& strategy, Servers& servers);
-
-  // `thorough` as in Checkpoint::restore.
-  ScheduleResult play(const Choose& choose, Time deadline, bool thorough = false);
+  // After a schedule that was given up, the explorer is of no further use.
+  ScheduleResult run_schedule(const ChooseMove& choose, Time deadline,
+                              Checkpoint::Restore restore = Checkpoint::Restore::quick);
 
  private:
-  friend class ScheduleRun;
+  Audit audit_schedule();
 
   Servers& servers_;
-  Shop shop_;
-  std::unique_ptr<Stockroom> stockroom_;
+  PreparedRun run_;
   Checkpoint checkpoint_;
   Requests requests_;
   LockTables lock_tables_;
-  Gates gates_;
-  History opening_history_;  // for the instances, until the first schedule
+  StepScheduler scheduler_;
+  std::unique_ptr<History> history_;  // of the latest schedule; it must outlive the instances
   std::vector<std::unique_ptr<Instance>> instances_;
 };
 

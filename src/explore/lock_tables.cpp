@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/text.h"
-#include "store/sql_text.h"
+#include "store/sql_statement.h"
 
 namespace stockbench {
 namespace {
@@ -42,7 +42,7 @@ LockTables::LockTables(MysqlAdmin& mysql) : mysql_(mysql) {
 bool LockTables::all_blocked(const std::vector<InFlight>& statements) {
   std::vector<int64_t> on_rows;
   for (const InFlight& flight : statements) {
-    const std::string_view name = named_lock_in(flight.statement);
+    const std::string_view name = SqlStatement(flight.statement).named_lock();
     if (name.empty()) {
       on_rows.push_back(flight.connection);
     } else if (!waits_for_named_lock(flight.connection, name)) {

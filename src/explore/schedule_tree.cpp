@@ -9,14 +9,14 @@ bool ScheduleTree::Choice::skip_sleepers() {
   return taken < moves.size();
 }
 
-void ScheduleTree::start_play() {
+void ScheduleTree::start_schedule() {
   depth_ = 0;
-  play_ = Play::fresh;
+  kind_ = Kind::fresh;
 }
 
 size_t ScheduleTree::choose(const std::vector<Move>& moves) {
-  if (play_ == Play::fresh && depth_ < path_.size() && path_[depth_].moves != moves) play_ = Play::diverged;
-  if (play_ != Play::fresh) return 0;
+  if (kind_ == Kind::fresh && depth_ < path_.size() && path_[depth_].moves != moves) kind_ = Kind::diverged;
+  if (kind_ != Kind::fresh) return 0;
   if (depth_ == path_.size()) {
     Choice choice{moves, {}};
     if (!path_.empty()) {
@@ -25,15 +25,17 @@ size_t ScheduleTree::choose(const std::vector<Move>& moves) {
                            [&](const Move& move) { return move.commutes_with(parent.moves[parent.taken]); });
     }
     if (!choice.skip_sleepers()) {
-      play_ = Play::redundant;
+      kind_ = Kind::redundant;
       return 0;
     }
     path_.push_back(std::move(choice));
   }
-  return path_[depth_++].taken;
+  const size_t taken = path_[depth_].taken;
+  ++depth_;
+  return taken;
 }
 
-ScheduleTree::Play ScheduleTree::end_play() const { return depth_ < path_.size() ? Play::diverged : play_; }
+ScheduleTree::Kind ScheduleTree::kind_of_schedule() const { return depth_ < path_.size() ? Kind::diverged : kind_; }
 
 bool ScheduleTree::advance() {
   for (; !path_.empty(); path_.pop_back()) {

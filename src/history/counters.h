@@ -2,7 +2,7 @@
 
 #include <array>
 #include <cstdint>
-#include <string_view>
+#include <numeric>
 
 #include "base/clock.h"
 
@@ -10,17 +10,15 @@ namespace stockbench {
 
 // Where a request's time goes.
 enum class Phase : uint8_t { thread, pool, lock, sql, commit, redis, service, work, backoff };
-inline constexpr std::array<std::string_view, 9> kPhaseNames = {"thread", "pool",    "lock", "sql",    "commit",
-                                                                "redis",  "service", "work", "backoff"};
+inline constexpr size_t kPhaseCount = static_cast<size_t>(Phase::backoff) + 1;
 
 enum class DeadlockCause : uint8_t { foreign_key, shared_upgrade, lock_order, other };
-inline constexpr std::array<std::string_view, 4> kDeadlockCauseNames = {"foreign_key", "shared_upgrade", "lock_order",
-                                                                        "other"};
+inline constexpr size_t kDeadlockCauseCount = static_cast<size_t>(DeadlockCause::other) + 1;
 
 // One per buyer thread, so that the race shares no counter.
 struct alignas(64) Counters {
-  std::array<Nanos, kPhaseNames.size()> time{};
-  std::array<int64_t, kDeadlockCauseNames.size()> deadlocks{};
+  std::array<Nanos, kPhaseCount> time{};
+  std::array<int64_t, kDeadlockCauseCount> deadlocks{};
   int64_t retries = 0;
   int64_t sql_statements = 0;
   int64_t redis_commands = 0;
@@ -28,7 +26,10 @@ struct alignas(64) Counters {
   Nanos delay_slept{};
 
   Nanos& time_in(Phase phase) { return time[static_cast<size_t>(phase)]; }
-  int64_t all_deadlocks() const { return deadlocks[0] + deadlocks[1] + deadlocks[2] + deadlocks[3]; }
+  Nanos time_in(Phase phase) const { return time[static_cast<size_t>(phase)]; }
+  int64_t& deadlocks_on(DeadlockCause cause) { return deadlocks[static_cast<size_t>(cause)]; }
+  int64_t deadlocks_on(DeadlockCause cause) const { return deadlocks[static_cast<size_t>(cause)]; }
+  int64_t all_deadlocks() const { return std::accumulate(deadlocks.begin(), deadlocks.end(), int64_t{0}); }
 
   void add(const Counters& other) {
     for (size_t phase = 0; phase < time.size(); ++phase) time[phase] += other.time[phase];

@@ -10,7 +10,7 @@ struct OrderRow {
   int64_t id, user, product, quantity;
 };
 
-// What the servers hold once every connection of the run has ended.
+// What a workload reads back from the servers once every connection of the run has ended.
 struct Observed {
   std::vector<int64_t> stock;             // product n is at n - 1
   std::vector<int64_t> second_copy = {};  // of a strategy that keeps the stock in two places

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/assert.h"
+
 namespace stockbench {
 namespace {
 
@@ -30,15 +32,34 @@ ProductId Requests::draw_product(Random& random) const {
   return static_cast<ProductId>(1 + (drawn - popularity_.begin()));
 }
 
-Request Requests::make(RequestId id) const {
-  Random random(static_cast<uint64_t>(settings_.seed), id);
-  Request request{.id = id, .user = id};
-  if (settings_.users > 0 && settings_.users < count_) {
-    request.user = static_cast<uint32_t>(1 + (id - 1) * settings_.users / count_);
-  }
-  request.wants_to_cancel = random.fraction() < settings_.cancel_share;
-  request.stalls = random.fraction() < settings_.stall_share;
+int64_t Requests::possible_sales() const {
+  const int64_t by_stock = settings_.stock * settings_.products / (settings_.quantity * settings_.items);
+  const int64_t sales = std::min(count_, by_stock);
+  const bool users_are_limited = settings_.per_user > 0 && settings_.users > 0;
+  return users_are_limited ? std::min(sales, settings_.users * settings_.per_user) : sales;
+}
 
+UserId Requests::user_of(RequestId id) const {
+  const bool users_ask_again = settings_.users > 0 && settings_.users < count_;
+  return users_ask_again ? static_cast<UserId>(1 + (id - 1) * settings_.users / count_) : id;
+}
+
+// It uses the first draw of the request's random stream.
+RequestKind Requests::planned_kind(RequestId id) const {
+  const bool cancels = Random(static_cast<uint64_t>(settings_.seed), id).fraction() < settings_.cancel_share;
+  return cancels ? RequestKind::cancellation : RequestKind::purchase;
+}
+
+Request Requests::make_purchase(RequestId id) const {
+  Random random(static_cast<uint64_t>(settings_.seed), id);
+  random.next();  // the draw for the kind
+  Request request{.id = id, .user = user_of(id)};
+  request.stalls = random.fraction() < settings_.stall_share;
+  draw_items(random, request);
+  return request;
+}
+
+void Requests::draw_items(Random& random, Request& request) const {
   while (request.item_count < settings_.items) {
     ProductId product = settings_.products == 1 ? 1 : draw_product(random);
     // Taking the next product ends where drawing again would not, under a steep skew.
@@ -47,6 +68,7 @@ Request Requests::make(RequestId id) const {
     }
     request.items[request.item_count++] = product;
   }
+  // Each item in turn moves to its place among those before it: the sorted place, or a random one.
   for (size_t placed = 1; placed < request.item_count; ++placed) {
     const auto end = request.items.begin() + placed;
     const auto place = settings_.item_order == ItemOrder::sorted
@@ -54,14 +76,17 @@ Request Requests::make(RequestId id) const {
                            : request.items.begin() + random.below(static_cast<int64_t>(placed) + 1);
     std::rotate(place, end, end + 1);
   }
-  return request;
 }
 
-Request Requests::make_cancellation(RequestId id, RequestId order) const {
-  Request request = make(order);
-  request.id = id;
-  request.cancels = order;
-  request.stalls = make(id).stalls;
+Request Requests::make(RequestId id, RequestKind kind, RequestId parent) const {
+  STOCKBENCH_ASSERT(traits_of(kind).has_parent == (parent != 0));
+  Request request = make_purchase(id);
+  request.kind = kind;
+  if (parent == 0) return request;
+  const Request sale = make_purchase(parent);
+  request.parent = parent;
+  request.user = sale.user;
+  request.items = sale.items;
   return request;
 }
 

@@ -1,42 +1,35 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <span>
 #include <vector>
 
 #include "base/random.h"
-#include "model/settings.h"
+#include "model/request.h"
 
 namespace stockbench {
 
-using RequestId = uint32_t;  // from 1; also the id of its order row
-using ProductId = uint32_t;  // from 1
-
-struct Request {
-  RequestId id = 0;
-  uint32_t user = 0;
-  RequestId cancels = 0;  // the order that it cancels; user and products are then that order's
-  uint8_t item_count = 0;
-  bool wants_to_cancel = false;
-  bool stalls = false;
-  std::array<ProductId, kMaxItems> items{};
-
-  std::span<const ProductId> products() const { return {items.data(), item_count}; }
-};
-
-// What each request asks for: a pure function of the settings and its id.
+// What each request of a run asks for: a pure function of the settings and its id.
 class Requests {
  public:
   explicit Requests(const Settings& settings);
 
-  // Exact, but for a closed loop that runs for a duration, where it is the most that there can be.
+  // Exact, except in an open-ended run, where it is the most that there can be.
   int64_t count() const { return count_; }
-  Request make(RequestId id) const;
-  Request make_cancellation(RequestId id, RequestId order) const;
+  // The sales that a right strategy makes if nothing is cancelled.
+  int64_t possible_sales() const;
+  // Whether any request is planned to act on an earlier sale.
+  bool need_parents() const { return settings_.cancel_share > 0; }
+
+  // If the kind needs a parent and there is none yet, the request is a purchase instead.
+  RequestKind planned_kind(RequestId id) const;
+  Request make_purchase(RequestId id) const;
+  // `parent` is zero for a kind that has none.
+  Request make(RequestId id, RequestKind kind, RequestId parent) const;
+  // Whose turn this request is. Each user's turns are consecutive.
+  UserId user_of(RequestId id) const;
 
  private:
   ProductId draw_product(Random& random) const;
+  void draw_items(Random& random, Request& request) const;
 
   Settings settings_;
   int64_t count_;

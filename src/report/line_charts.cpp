@@ -117,8 +117,8 @@ std::vector<Series> sweep_series(const std::vector<const CellSummary*>& cells, c
   std::map<std::string, size_t> places;
   for (const CellSummary* cell : cells) {
     const Json& value = field(cell->row, setting.column());
-    const std::string name = trimmed(
-        replaced(cell->cell.label + " ", fmt::format(" {}={} ", setting.name, setting_as_typed(setting, value)), " "));
+    const std::string name = trimmed(replaced(
+        cell->cell.label + " ", fmt::format(" {}={} ", setting.name(), setting_as_typed(setting, value)), " "));
     const size_t place = places.emplace(name, places.size()).first->second;
     if (place >= kCellsInAChart) continue;
     if (place == all.size()) all.push_back({name, text_in(cell->row, "strategy")});
@@ -195,7 +195,7 @@ std::vector<Chart> sweep_charts(const Summary& summary, const std::string& condi
     std::vector<const CellSummary*> cells;
     std::vector<Json> values;
     for (const CellSummary& cell : summary.cells) {
-      if (std::ranges::count(cell.cell.swept, setting.name) == 0) continue;
+      if (std::ranges::count(cell.cell.swept, setting.name()) == 0) continue;
       cells.push_back(&cell);
       values.push_back(field(cell.row, setting.column()));
     }
@@ -214,8 +214,8 @@ std::vector<Chart> sweep_charts(const Summary& summary, const std::string& condi
       const std::string more =
           left_out > 0 ? fmt::format(" (the first {} of {} lines)", all.size(), all.size() + left_out) : "";
       charts.push_back(draw_lines(
-          {fmt::format("{}-by-{}", file, setting.name), fmt::format("{} against {}{}", title, setting.name, more),
-           conditions, Axis::of_names(setting.name, names), unit, 30, names.size() <= 30},
+          {fmt::format("{}-by-{}", file, setting.name()), fmt::format("{} against {}{}", title, setting.name(), more),
+           conditions, Axis::of_names(setting.name(), names), unit, 30, names.size() <= 30},
           all));
     }
   }

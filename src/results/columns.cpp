@@ -5,6 +5,9 @@
 namespace stockbench {
 namespace {
 
+constexpr std::array kPhaseNames = {"thread", "pool", "lock", "sql", "commit", "redis", "service", "work", "backoff"};
+constexpr std::array kDeadlockCauseNames = {"foreign_key", "shared_upgrade", "lock_order", "other"};
+
 using Over = Column::Over;
 using Facts = const RunFacts&;
 
@@ -12,7 +15,7 @@ Json count_or_null(const std::optional<int64_t>& count) { return count ? Json(*c
 Json millis(const std::optional<Nanos>& span) { return span ? measured(in_millis(*span)) : Json(); }
 Json per_second(int64_t count, Nanos span) { return measured(static_cast<double>(count) / in_seconds(span)); }
 // A service's insides cannot be seen.
-Json if_inside(Facts run, Json value) { return run.strategy.needs_service ? Json() : std::move(value); }
+Json if_inside(Facts run, Json value) { return run.race.run.needs.external ? Json() : std::move(value); }
 
 void add_outcomes(std::vector<Column>& columns) {
   const auto add = [&](Outcome outcome) {
@@ -98,7 +101,7 @@ void add_time_spent(std::vector<Column>& columns) {
     const bool of_service = static_cast<Phase>(phase) == Phase::service;
     const bool always_seen = static_cast<Phase>(phase) == Phase::thread;
     columns.push_back({fmt::format("time_{}_ms", kPhaseNames[phase]), Over::median, [=](Facts run) {
-                         if (!always_seen && of_service != run.strategy.needs_service) return Json();
+                         if (!always_seen && of_service != run.race.run.needs.external) return Json();
                          return measured(in_millis(run.race.view.totals.time[phase]) /
                                          static_cast<double>(run.timings.timed_requests));
                        }});
@@ -150,16 +153,16 @@ const std::vector<Column>& measured_columns() {
 }
 
 Json setting_as_column(const Setting& setting, double value) {
-  if (setting.is_unset(value)) return nullptr;
-  if (const Setting::Word* word = setting.word_for(value)) return word->text;
-  const double number = setting.type.kind == Setting::Kind::duration ? value / 1e6 : value;
+  if (setting.type.is_unset(value)) return nullptr;
+  if (const ValueType::Word* word = setting.type.word_for(value)) return word->text;
+  const double number = setting.type.kind == ValueType::Kind::duration ? value / 1e6 : value;
   return number == std::floor(number) ? Json(static_cast<int64_t>(number)) : Json(number);
 }
 
 std::string setting_as_typed(const Setting& setting, const Json& column) {
   if (!column.is_number()) return column.is_null() ? "none" : text_of(column);
-  const double scale = setting.type.kind == Setting::Kind::duration ? 1e6 : 1;
-  return setting.text(std::clamp(column.get<double>() * scale, 0.0, 1e18));
+  const double scale = setting.type.kind == ValueType::Kind::duration ? 1e6 : 1;
+  return setting.type.text(std::clamp(column.get<double>() * scale, 0.0, 1e18));
 }
 
 }  // namespace stockbench

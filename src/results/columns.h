@@ -12,7 +12,6 @@ namespace stockbench {
 // What a run's columns are worked out from.
 struct RunFacts {
   const Settings& settings;
-  const StrategyInfo& strategy;
   const Race& race;
   Audit audit;
   Timings timings;

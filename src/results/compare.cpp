@@ -32,7 +32,7 @@ std::string why_missing(const CellRuns& missing, const CellRuns* namesake) {
   for (const Setting& setting : settings_table()) {
     const std::string was = setting_as_typed(setting, field(missing.first(), setting.column()));
     const std::string is = setting_as_typed(setting, field(namesake->first(), setting.column()));
-    if (was != is) differences.push_back(fmt::format("{} {} instead of {}", setting.name, is, was));
+    if (was != is) differences.push_back(fmt::format("{} {} instead of {}", setting.name(), is, was));
   }
   return fmt::format("It is missing from the new result, where that case ran with {}.", fmt::join(differences, ", "));
 }

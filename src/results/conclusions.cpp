@@ -17,7 +17,7 @@ constexpr size_t kNamesInASentence = 6;
 bool describes_load(const Setting& setting) {
   static const std::set<std::string> kOfTheGuard = {"item-order", "unique-key",  "isolation", "early-read", "precheck",
                                                     "lock-wait",  "max-retries", "backoff",   "jitter",     "timeout"};
-  return !setting.opt_in && !kOfTheGuard.contains(setting.name);
+  return setting.traits.scope != Setting::Scope::opt_in && !kOfTheGuard.contains(setting.name());
 }
 
 template <class Key>
@@ -77,7 +77,7 @@ void rank_cells(Summary& summary) {
     const bool timed = cell.number("duration_ms").has_value();
     std::string load;
     for (const Setting& setting : settings_table()) {
-      if (describes_load(setting) && !(timed && setting.name == "requests"))
+      if (describes_load(setting) && !(timed && setting.name() == "requests"))
         load += text_in(cell.row, setting.column()) + "\n";
     }
     return load;

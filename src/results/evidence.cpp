@@ -13,7 +13,7 @@ constexpr size_t kLongestDeadlockReport = 6000;
 using Steps = std::span<const TracedStep>;
 
 // InnoDB keeps only its latest deadlock, which on a shared server may be somebody else's.
-Json own_deadlock_report(const std::string& status, const std::vector<int64_t>& connections) {
+Json own_deadlock_report(const std::string& status, const ConnectionLog& connections) {
   const size_t start = status.find("*** (1) TRANSACTION:");
   const size_t verdict = status.find("*** WE ROLL BACK", start);
   if (verdict == std::string::npos) return nullptr;
@@ -22,7 +22,7 @@ Json own_deadlock_report(const std::string& status, const std::vector<int64_t>& 
   for (const std::string& line : split(status.substr(start, status.find('\n', verdict) - start), '\n')) {
     constexpr std::string_view kLabel = " thread id ";
     if (const size_t label = line.find(kLabel); label != std::string::npos) {
-      ours |= std::ranges::count(connections, std::strtoll(line.c_str() + label + kLabel.size(), nullptr, 10)) > 0;
+      ours |= connections.contains(std::strtoll(line.c_str() + label + kLabel.size(), nullptr, 10));
     }
     const bool row_dump = line.starts_with(' ') && line.find("; hex ") != std::string::npos;
     if (!row_dump && !line.empty()) report += line + "\n";
@@ -49,9 +49,9 @@ std::vector<RequestId> first_deadlock(Steps steps, Nanos& until) {
 }
 
 Json timeline(const RunFacts& run) {
-  const Steps steps = run.race.history->traced_steps();
+  const Steps steps = run.race.history->trace.steps();
   const auto example = std::ranges::find_if(run.audit.findings, [](const Finding& finding) {
-    return finding.kind == "lost_update" || finding.kind == "duplicate";
+    return finding.kind == Finding::Kind::lost_update || finding.kind == Finding::Kind::duplicate;
   });
   const bool deadlock = example == run.audit.findings.end();
   Nanos until = Nanos::max();
@@ -71,10 +71,10 @@ Json timeline(const RunFacts& run) {
     listed.push_back({{"request", step->request},
                       {"start_ms", measured(in_millis(step->start))},
                       {"end_ms", measured(in_millis(step->end))},
-                      {"step", run.race.shop.without_prefixes(step->text.view())},
+                      {"step", run.race.run.without_prefixes(step->text.view())},
                       {"result", step->result.view()}});
   }
-  return {{"kind", deadlock ? "deadlock" : example->kind}, {"steps", listed}};
+  return {{"kind", deadlock ? "deadlock" : name_of(example->kind)}, {"steps", listed}};
 }
 
 Json findings(const RunFacts& run) {
@@ -82,8 +82,8 @@ Json findings(const RunFacts& run) {
   const auto add = [&](std::string_view kind, std::string_view text) {
     listed.push_back({{"kind", kind}, {"text", text}});
   };
-  for (const Finding& finding : run.audit.findings) add(finding.kind, finding.text);
-  if (const FirstMessage& remark = run.race.history->control().remark; remark.present()) add("remark", remark.text());
+  for (const Finding& finding : run.audit.findings) add(name_of(finding.kind), finding.text);
+  if (const FirstMessage& remark = run.race.history->messages->remark; remark.present()) add("remark", remark.text());
   if (run.race.view.totals.all_deadlocks() > 0 && !run.race.innodb_status) {
     add("remark", "InnoDB's deadlock report is left out, because the account lacks the PROCESS privilege.");
   }
@@ -105,7 +105,7 @@ Json over_time(const Timings& timings) {
 Json make_evidence(const RunFacts& run, const std::vector<Limit>& limits) {
   Json evidence = {{"findings", findings(run)}, {"timeline", timeline(run)}, {"innodb_deadlock", nullptr}};
   if (run.race.innodb_status) {
-    evidence["innodb_deadlock"] = own_deadlock_report(*run.race.innodb_status, run.race.history->connection_ids());
+    evidence["innodb_deadlock"] = own_deadlock_report(*run.race.innodb_status, run.race.history->connections);
   }
   Json curve = Json::array();
   for (size_t at = 0; run.timings.all && at < kLatencyShares.size(); ++at) {

@@ -6,16 +6,15 @@
 namespace stockbench {
 
 Json make_record(const Cell& cell, int64_t repeat, const Race& race) {
-  const RunFacts facts{cell.settings, *cell.strategy, race, audit(cell.settings, race.view, race.state),
-                       Timings::of(race.view)};
+  const RunFacts facts{cell.settings, race, audit(cell.settings, race.view, race.observed), Timings::of(race.view)};
   std::vector<std::string_view> expected;
   for (const Verdict verdict : cell.expect) expected.push_back(name_of(verdict));
 
   Json record = {
-      {"scenario", cell.scenario}, {"case", cell.name}, {"strategy", cell.strategy->name}, {"repeat", repeat}};
+      {"scenario", cell.scenario}, {"case", cell.name}, {"strategy", cell.workload->name()}, {"repeat", repeat}};
   for (const Setting& setting : settings_table()) {
-    const bool used = cell.strategy->settings.includes(setting);
-    append(record, setting.column(), used ? setting_as_column(setting, setting.field.get(cell.settings)) : Json());
+    const bool used = cell.workload->settings().includes(setting.id);
+    append(record, setting.column(), used ? setting_as_column(setting, setting.get(cell.settings)) : Json());
   }
   record["requests"] = race.view.records.size();  // with a duration, it is only known now
   append(record, "verdict", name_of(facts.audit.verdict));

@@ -27,13 +27,13 @@ void label_siblings(const std::vector<CellRuns*>& siblings) {
     for (size_t at = 0; at < siblings.size(); ++at) {
       const Json& run = siblings[at]->first();
       const bool set = !identifying_text(run, column).empty();
-      longer[at] += fmt::format(" {}={}", setting.name, set ? setting_as_typed(setting, field(run, column)) : "none");
+      longer[at] += fmt::format(" {}={}", setting.name(), set ? setting_as_typed(setting, field(run, column)) : "none");
     }
     const size_t now = std::set<std::string>(longer.begin(), longer.end()).size();
     if (now == distinct) continue;
     distinct = now;
     labels = std::move(longer);
-    swept.push_back(setting.name);
+    swept.push_back(setting.name());
   }
   for (size_t at = 0; at < siblings.size(); ++at) {
     siblings[at]->label = text_in(siblings[at]->first(), "case") + labels[at];

@@ -4,6 +4,7 @@
 
 #include "results/columns.h"
 #include "results/writers.h"
+#include "session/catalog.h"
 
 namespace stockbench {
 namespace {
@@ -47,16 +48,16 @@ Json adopted(simdjson::dom::element element, Evidence evidence) {
 void add_missing_settings(Json& run, const std::vector<std::string>& columns) {
   if (std::ranges::all_of(columns, [&](const std::string& column) { return run.contains(column); })) return;
   SettingUse use;
-  succeeds([&] { use = built_in_strategy(text_in(run, "strategy"))->settings; });
+  use = traits_of_workload(text_in(run, "strategy")).settings;
   Values stored;
   for (const Setting& setting : settings_table()) {
-    succeeds([&] { stored[setting.name] = setting.parse(setting_as_typed(setting, run.at(setting.column()))); });
+    succeeds([&] { stored[setting.id] = setting.parse(setting_as_typed(setting, run.at(setting.column()))); });
   }
   const Settings defaults = resolve(stored, use);
   for (const Setting& setting : settings_table()) {
     if (run.contains(setting.column())) continue;
     append(run, setting.column(),
-           use.includes(setting) ? setting_as_column(setting, setting.field.get(defaults)) : Json());
+           use.includes(setting.id) ? setting_as_column(setting, setting.get(defaults)) : Json());
   }
 }
 

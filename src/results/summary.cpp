@@ -131,13 +131,13 @@ std::string Summary::load() const {
       continue;
     }
     const std::string typed = setting_as_typed(setting, value);
-    const bool always =
-        setting.name == "threads" || setting.name == "requests" || setting.name == "stock" || setting.name == "pool";
-    if (setting.name == "users" ? value == field(cells.front().row, "requests")
-                                : !always && typed == setting.default_text)
+    const bool always = setting.name() == "threads" || setting.name() == "requests" || setting.name() == "stock" ||
+                        setting.name() == "pool";
+    if (setting.name() == "users" ? value == field(cells.front().row, "requests")
+                                  : !always && typed == setting.default_text)
       continue;
-    parts.push_back(setting.name + " " +
-                    (setting.type.kind == Setting::Kind::count && value.is_number_integer()
+    parts.push_back(setting.name() + " " +
+                    (setting.type.kind == ValueType::Kind::count && value.is_number_integer()
                          ? with_commas(value.get<int64_t>())
                          : typed));
   }

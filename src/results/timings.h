@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "history/record.h"
+#include "history/history_view.h"
 
 namespace stockbench {
 

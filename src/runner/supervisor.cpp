@@ -4,31 +4,25 @@
 #include <csignal>
 
 #include "base/interrupt.h"
-#include "runner/host.h"
 
 namespace stockbench {
 namespace {
 
-// 1.5 times the lease, so that it surely expires.
-Nanos pause_length(const Settings& settings, const StrategyInfo& strategy) {
-  const bool leased = strategy.settings.includes(setting_named("lease")) && settings.lease != kNoLease;
-  if (!leased) return 1s;
-  return (settings.lease == kWatchdogLease ? settings.watchdog_timeout : settings.lease) * 3 / 2 + 200ms;
-}
+constexpr Nanos kPollInterval = 50ms;
+constexpr Nanos kHealthCheckInterval = 1s;
+constexpr Nanos kTimeToCloseConnections = 10s;
 
 }  // namespace
 
-Supervisor::Supervisor(const Shop& shop, const StrategyInfo& strategy, const Requests& requests, const History& history,
-                       Servers& servers)
-    : shop_(shop),
-      settings_(shop.settings),
-      strategy_(strategy),
+Supervisor::Supervisor(const PreparedRun& run, const Requests& requests, History& history, Servers& servers)
+    : run_(run),
+      settings_(run.context().settings),
       requests_(requests),
       history_(history),
-      control_(history.control()),
+      control_(*history.control),
       servers_(servers),
       instances_(static_cast<size_t>(settings_.instances)),
-      next_health_check_(Clock::now() + 1s) {}
+      next_health_check_(Clock::now() + kHealthCheckInterval) {}
 
 Supervisor::~Supervisor() {
   if (instances_.empty()) return;
@@ -37,17 +31,44 @@ Supervisor::~Supervisor() {
   succeeds([&] { servers_.mysql().kill_sessions(); });
 }
 
-void Supervisor::start_instance(size_t number, bool replacement) {
-  instances_[number] = std::make_unique<Child>(
-      [&] { return host_instance(shop_, strategy_, requests_, history_, number, replacement); });
+void Supervisor::start_instance(size_t number, InstanceStart start) {
+  instances_[number] =
+      std::make_unique<Child>([&] { return run_instance_process(run_, requests_, history_, number, start); });
+}
+
+void Supervisor::replace_instance() {
+  const size_t number = history_.fault->requesting_instance();
+  cpu_of_killed_instance_ = instance().cpu_time();
+  instance().kill();
+  report_.killed_instance = number;
+  report_.fault_time = history_.elapsed();  // its other threads went on selling until now
+  start_instance(number, InstanceStart::as_replacement);
+}
+
+void Supervisor::end_after(Nanos delay, std::function<void()> action) {
+  fault_end_ = {Clock::now() + delay, std::move(action)};
+}
+
+void Supervisor::advance_fault() {
+  FaultControl& fault = *history_.fault;
+  if (fault.is_requested() && !report_.fault_time) {
+    report_.fault_time = history_.elapsed();
+    fault_of(settings_)->strike(*this);
+    if (!fault_end_) fault.finish();
+  }
+  if (fault_end_ && Clock::now() >= fault_end_->time) {
+    fault_end_->action();
+    fault_end_.reset();
+    fault.finish();
+  }
 }
 
 void Supervisor::watch_briefly() {
-  if (control_.attention.wait(Clock::now() + 50ms)) control_.attention.lower();
+  if (control_.attention.wait(Clock::now() + kPollInterval)) control_.attention.lower();
   throw_if_interrupted();
-  const auto dead =
-      std::ranges::find_if(instances_, [](const auto& instance) { return instance->status().has_value(); });
-  if (control_.fatal.present()) throw Error(control_.fatal.status(), control_.fatal.text());
+  // An instance leaves its error before it ends, so the error is read second.
+  const auto dead = std::ranges::find_if(instances_, [](const auto& child) { return child->status().has_value(); });
+  history_.messages->throw_if_failed();
   if (dead != instances_.end()) {
     const int status = (*dead)->status().value_or(0);
     throw EnvironmentError("instance {} ended with status {}{}", dead - instances_.begin() + 1, status,
@@ -55,91 +76,52 @@ void Supervisor::watch_briefly() {
   }
   if (Clock::now() < next_health_check_) return;
   servers_.check_health();
-  next_health_check_ = Clock::now() + 1s;
-}
-
-void Supervisor::end_fault() {
-  control_.fault_end = Clock::now();
-  control_.fault_struck.raise();
-}
-
-Nanos Supervisor::strike() {
-  const size_t victim = control_.fault_instance;
-  Nanos moment = history_.elapsed();
-  switch (settings_.fault) {
-    case Fault::kill_instance:
-      cpu_of_the_killed_ = instances_[victim]->cpu_time();
-      instances_[victim]->kill();
-      moment = history_.elapsed();  // its other threads went on selling until now
-      start_instance(victim, true);
-      break;
-    case Fault::pause_instance:
-      instances_[victim]->signal(SIGSTOP);
-      resume_at_ = Clock::now() + pause_length(settings_, strategy_);
-      return moment;
-    case Fault::drop_connections:
-      servers_.mysql().kill_sessions();
-      break;
-    case Fault::restart_redis:
-      servers_.restart_redis();
-      break;
-    case Fault::restart_mysql:
-      servers_.restart_mysql();
-      break;
-    case Fault::none:
-      break;
-  }
-  end_fault();
-  return moment;
+  next_health_check_ = Clock::now() + kHealthCheckInterval;
 }
 
 bool Supervisor::all_done() const { return std::popcount(control_.instances_done.load()) == settings_.instances; }
 
 double Supervisor::share_done() const {
-  if (settings_.duration > 0s && settings_.rate == 0)
-    return in_seconds(history_.elapsed()) / in_seconds(settings_.duration);
+  if (settings_.is_open_ended()) return std::min(in_seconds(history_.elapsed()) / in_seconds(settings_.duration), 1.0);
   return static_cast<double>(control_.answered) / static_cast<double>(requests_.count());
 }
 
 Nanos Supervisor::cpu_time() {
-  Nanos total = cpu_of_the_killed_;
-  for (const auto& instance : instances_) total += instance->cpu_time();
+  Nanos total = cpu_of_killed_instance_;
+  for (const auto& child : instances_) total += child->cpu_time();
   return total;
 }
 
-bool Supervisor::run(Race& race, const OnProgress& on_progress) {
-  for (size_t number = 0; number < instances_.size(); ++number) start_instance(number, false);
+Supervisor::Report Supervisor::supervise(const OnProgress& on_progress) {
+  for (size_t number = 0; number < instances_.size(); ++number) start_instance(number, InstanceStart::with_the_race);
   while (control_.instances_ready < settings_.instances) watch_briefly();
 
   const Nanos cpu_before = cpu_time();
   control_.start = Clock::now();
   control_.go.raise();
   while (!all_done() && history_.elapsed() < settings_.timeout) {
-    if (control_.fault_due.raised() && !race.fault_time) race.fault_time = strike();
-    if (Clock::now() >= resume_at_ && !control_.fault_struck.raised()) {
-      instances_[control_.fault_instance]->signal(SIGCONT);
-      end_fault();
-    }
-    if (on_progress) on_progress(std::min(share_done(), 1.0));
+    advance_fault();
+    if (on_progress) on_progress(share_done());
     watch_briefly();
   }
-  race.client_cpu = cpu_time() - cpu_before;
-  const bool finished = all_done();
-  if (!finished) instances_.clear();
-  race.length = history_.elapsed();
-  return finished;
+  report_.client_cpu = cpu_time() - cpu_before;
+  report_.finished = all_done();
+  if (!report_.finished) instances_.clear();
+  report_.length = history_.elapsed();
+  end_instances();
+  return report_;
 }
 
 void Supervisor::end_instances() {
   control_.dismissed.raise();
   // Closing its connections in good order keeps "aborted connection" out of the server's log.
-  for (const Time deadline = Clock::now() + 10s; const auto& instance : instances_) {
-    while (!instance->status() && Clock::now() < deadline) pause_unless_interrupted(500us);
-    if (instance->status().value_or(0) != 0)
-      throw EnvironmentError("an instance ended with status {}", instance->wait());
+  const Time deadline = Clock::now() + kTimeToCloseConnections;
+  for (const auto& child : instances_) {
+    while (!child->status() && Clock::now() < deadline) pause_unless_interrupted(500us);
+    if (child->status().value_or(0) != 0) throw EnvironmentError("an instance ended with status {}", child->wait());
   }
   instances_.clear();
-  if (control_.fatal.present()) throw Error(control_.fatal.status(), control_.fatal.text());
+  history_.messages->throw_if_failed();
   servers_.check_health();
   servers_.mysql().end_sessions();
 }

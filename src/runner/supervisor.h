@@ -1,47 +1,62 @@
 #pragma once
 
-#include "base/child.h"
+#include "runner/fault.h"
+#include "runner/instance_process.h"
 #include "runner/race.h"
-#include "servers/servers.h"
 
 namespace stockbench {
 
-// The parent's side of a run: it starts the instances, releases the barrier, strikes with the fault, and watches
-// the clock and the servers. Destroying it ends the instances and their sessions.
-class Supervisor {
+// The parent's side of a run: it starts the instances, gives the start, strikes with the fault, and watches the clock
+// and the servers. Destroying it ends the instances and their sessions.
+class Supervisor : private FaultSite {
  public:
-  Supervisor(const Shop& shop, const StrategyInfo& strategy, const Requests& requests, const History& history,
-             Servers& servers);
+  struct Report {
+    bool finished = false;  // before the timeout
+    Nanos length{};
+    Nanos client_cpu{};
+    std::optional<Nanos> fault_time;
+    std::optional<size_t> killed_instance;
+  };
+
+  Supervisor(const PreparedRun& run, const Requests& requests, History& history, Servers& servers);
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
-  ~Supervisor();
+  ~Supervisor() override;
 
-  // Fills in the race's length, CPU and fault time. False if the timeout cut it short.
-  bool run(Race& race, const OnProgress& on_progress);
   // Returns once no connection of the run is left.
-  void end_instances();
+  Report supervise(const OnProgress& on_progress);
 
  private:
-  void start_instance(size_t number, bool replacement);
+  struct PendingEnd {
+    Time time;
+    std::function<void()> action;
+  };
+
+  const RunContext& run() const override { return run_.context(); }
+  Servers& servers() override { return servers_; }
+  Child& instance() override { return *instances_[history_.fault->requesting_instance()]; }
+  void replace_instance() override;
+  void end_after(Nanos delay, std::function<void()> action) override;
+
+  void start_instance(size_t number, InstanceStart start);
   void watch_briefly();
-  // Returns the moment at which the fault took effect.
-  Nanos strike();
-  void end_fault();
+  void advance_fault();
   bool all_done() const;
   double share_done() const;
   Nanos cpu_time();
+  void end_instances();
 
-  const Shop& shop_;
+  const PreparedRun& run_;
   const Settings& settings_;
-  const StrategyInfo& strategy_;
   const Requests& requests_;
-  const History& history_;
-  Control& control_;
+  History& history_;
+  RunControl& control_;
   Servers& servers_;
   std::vector<std::unique_ptr<Child>> instances_;
   Time next_health_check_;
-  Time resume_at_ = kNever;
-  Nanos cpu_of_the_killed_{0};
+  std::optional<PendingEnd> fault_end_;
+  Nanos cpu_of_killed_instance_{0};
+  Report report_;
 };
 
 }  // namespace stockbench

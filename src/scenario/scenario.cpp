@@ -10,14 +10,13 @@
 namespace stockbench {
 namespace {
 
-constexpr size_t kMaxScenarioBytes = 1 << 20;
 constexpr int64_t kMaxKeyParts = 256;  // the parser's own limit on nested values; it has none on dotted keys
 
 void read_setting(const Setting& setting, const toml::node& node, Sweeps& sweeps, std::vector<std::string>& warnings) {
-  if (sweeps.contains(setting.name)) reject(node, setting.key() + " is given twice");
-  std::vector<double>& values = sweeps[setting.name];
+  if (sweeps.contains(setting.id)) reject(node, setting.key + " is given twice");
+  std::vector<double>& values = sweeps[setting.id];
   for (const toml::node* element : read_list(node)) {
-    const std::string given = read_scalar(*element, setting.key());
+    const std::string given = read_scalar(*element, setting.key);
     try {
       std::ranges::copy(parse_sweep(setting, given), std::back_inserter(values));
     } catch (const InputError& error) {
@@ -26,14 +25,14 @@ void read_setting(const Setting& setting, const toml::node& node, Sweeps& sweeps
     const std::string warning = sweep_warning(setting, given);
     if (!warning.empty()) warnings.push_back(origin_of(*element) + ": " + warning);
   }
-  if (values.empty()) reject(node, setting.key() + " needs at least one value");
+  if (values.empty()) reject(node, setting.key + " needs at least one value");
 }
 
 // Settings may stand among a table's own keys, or in its `settings` table.
 KeyReaders with_settings(KeyReaders own, Sweeps& sweeps, std::vector<std::string>& warnings) {
   KeyReaders settings;
   for (const Setting& setting : settings_table()) {
-    settings[setting.key()] = [&](const toml::node& node) { read_setting(setting, node, sweeps, warnings); };
+    settings[setting.key] = [&](const toml::node& node) { read_setting(setting, node, sweeps, warnings); };
   }
   own.insert(settings.begin(), settings.end());
   if (own.contains("repeat")) settings["repeat"] = own["repeat"];
@@ -125,32 +124,15 @@ Scenario parse_scenario(std::string_view toml, const fs::path& source) {
   const auto read_cases = [&](const toml::node& value) {
     for (const toml::node* entry : read_list(value)) scenario.cases.push_back(read_case(*entry, scenario.warnings));
   };
-  read_table(
-      parse_toml(toml, source), "a scenario",
-      with_settings(
-          {{"description", [&](const toml::node& value) { scenario.description = read_text(value, "description"); }},
-           {"repeat", read_repeat},
-           {"case", read_cases},
-           {"limits", [&](const toml::node& value) { scenario.limits = read_limits(value); }},
-           {"service",
-            [&](const toml::node& value) { scenario.service = std::make_shared<Service>(read_service(value)); }}},
-          scenario.settings, scenario.warnings));
+  read_table(parse_toml(toml, source), "a scenario",
+             with_settings({{"description",
+                             [&](const toml::node& value) { scenario.description = read_text(value, "description"); }},
+                            {"repeat", read_repeat},
+                            {"case", read_cases},
+                            {"limits", [&](const toml::node& value) { scenario.limits = read_limits(value); }},
+                            {"service", [&](const toml::node& value) { scenario.service = read_service(value); }}},
+                           scenario.settings, scenario.warnings));
   return scenario;
-}
-
-Scenario load_scenario(const std::string& name_or_file) {
-  std::vector<std::string> names;
-  for (const BuiltInScenario& built_in : built_in_scenarios()) {
-    names.emplace_back(built_in.name);
-    if (built_in.name == canonical_name(name_or_file)) return parse_scenario(built_in.toml, names.back() + ".toml");
-  }
-  std::error_code ignored;
-  if (name_or_file.find_first_of("/.") == std::string::npos && !fs::exists(name_or_file, ignored)) {
-    throw InputError("{}", unknown_name("scenario", name_or_file, names));
-  }
-  const std::string toml = read_file(name_or_file, kMaxScenarioBytes);
-  if (trimmed(toml).empty()) throw InputError("{} is empty", name_or_file);
-  return parse_scenario(toml, name_or_file);
 }
 
 }  // namespace stockbench

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <memory>
 #include <set>
 
 #include "base/files.h"
-#include "model/settings.h"
+#include "model/sweep.h"
 #include "model/verdict.h"
 #include "scenario/service.h"
 
@@ -37,7 +36,7 @@ struct Scenario {
   Sweeps settings;
   std::vector<Case> cases;
   std::vector<Limit> limits;
-  std::shared_ptr<const Service> service;
+  std::optional<Service> service;
   std::vector<std::string> warnings;  // with file and line
 };
 
@@ -46,10 +45,9 @@ struct BuiltInScenario {
   std::string_view toml;
 };
 // The files of scenarios/, compiled in.
-const std::vector<BuiltInScenario>& built_in_scenarios();
+const std::vector<BuiltInScenario>& scenario_files();
 
-// Both throw InputError, with file and line.
+// Throws InputError, with file and line.
 Scenario parse_scenario(std::string_view toml, const fs::path& source);
-Scenario load_scenario(const std::string& name_or_file);
 
 }  // namespace stockbench

@@ -1,7 +1,7 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "model/settings.h"
+#include "model/setting.h"
 #include "scenario/toml_reading.h"
 
 namespace stockbench {
@@ -90,7 +90,8 @@ Service read_service(const toml::node& node) {
   };
   const auto read_timeout = [&](const toml::node& value) {
     const std::string given = read_scalar(value, "timeout");
-    if (!succeeds([&] { service.timeout = Nanos(static_cast<int64_t>(setting_named("timeout").parse(given))); })) {
+    if (!succeeds(
+            [&] { service.timeout = Nanos(static_cast<int64_t>(setting_of(SettingId::timeout).parse(given))); })) {
       reject(value, "timeout takes a duration with its unit, such as \"5s\"");
     }
   };

@@ -4,15 +4,15 @@
 
 #include "base/errors.h"
 #include "base/text.h"
-#include "lua/lua_strategy.h"
 #include "model/requests.h"
+#include "session/catalog.h"
 
 namespace stockbench {
 namespace {
 
 struct ChosenCase {
   Case entry;
-  StrategyRef strategy;
+  WorkloadRef workload;
 };
 
 template <class Action>
@@ -25,49 +25,62 @@ auto in_context(const std::string& context, Action action) {
   }
 }
 
-std::vector<StrategyRef> named_strategies(const std::vector<std::string>& names) {
-  std::vector<StrategyRef> strategies;
+std::vector<WorkloadRef> workloads_named(const std::vector<std::string>& names, const Scenario& scenario) {
+  std::vector<WorkloadRef> workloads;
+  std::set<std::string> seen;
   for (const std::string& name : names) {
-    if (canonical_name(name) != "all") {
-      strategies.push_back(find_strategy(name));
-      continue;
+    if (!seen.insert(name).second) continue;
+    if (canonical_name(name) == "all") {
+      std::ranges::copy(strategy_workloads(), std::back_inserter(workloads));
+    } else {
+      workloads.push_back(find_workload(name, {}, scenario.service));
     }
-    std::ranges::copy_if(built_in_strategies(), std::back_inserter(strategies),
-                         [](const StrategyRef& strategy) { return !strategy->needs_service; });
   }
-  return strategies;
+  return workloads;
 }
 
+// Results go by a workload's name, so two different scripts cannot have the same one.
+void refuse_namesakes(const std::vector<WorkloadRef>& workloads) {
+  for (const WorkloadRef& workload : workloads) {
+    const WorkloadRef& first = *std::ranges::find(workloads, workload->name(), &Workload::name);
+    if (first != workload) {
+      throw InputError("two scripts are called {}; results go by file name, so rename one", workload->name());
+    }
+  }
+}
+
+// With names, the scenario's cases of those workloads, and then a plain case for each workload that has none.
 std::vector<ChosenCase> choose_cases(const Scenario& scenario, std::vector<std::string> names) {
-  if (names.empty() && scenario.cases.empty()) names = {scenario.service ? "http" : "all"};
-  const std::vector<StrategyRef> wanted = named_strategies(names);
+  if (names.empty() && scenario.cases.empty()) names = {default_workload_name(scenario)};
+  const std::vector<WorkloadRef> wanted = workloads_named(names, scenario);
+  refuse_namesakes(wanted);
   std::vector<ChosenCase> chosen;
   std::set<std::string> case_names;
+  std::set<std::string> with_a_case;
   for (Case entry : scenario.cases) {
-    StrategyRef strategy = in_context(entry.origin, [&] { return find_strategy(entry.strategy, scenario.folder); });
-    if (entry.name.empty()) entry.name = strategy->name;
+    const WorkloadRef own =
+        in_context(entry.origin, [&] { return find_workload(entry.strategy, scenario.folder, scenario.service); });
+    if (entry.name.empty()) entry.name = own->name();
     if (!case_names.insert(entry.name).second) {
       throw InputError("{}: two cases are called '{}'; give each its own name", entry.origin, one_line(entry.name));
     }
-    const auto match = std::ranges::find(wanted, strategy->name, &StrategyInfo::name);
-    if (names.empty() || match != wanted.end()) chosen.push_back({entry, names.empty() ? strategy : *match});
+    const auto match = std::ranges::find(wanted, own->name(), &Workload::name);
+    if (!names.empty() && match == wanted.end()) continue;
+    chosen.push_back({entry, names.empty() ? own : *match});
+    with_a_case.insert(own->name());
   }
-  for (const StrategyRef& strategy : wanted) {
-    const auto same =
-        std::ranges::find(chosen, strategy->name, [](const ChosenCase& one) { return one.strategy->name; });
-    if (same == chosen.end()) {
-      chosen.push_back({{strategy->name, strategy->name}, strategy});
-    } else if (same->strategy != strategy) {
-      throw InputError("two scripts are called {}; results go by file name, so rename one", strategy->name);
-    }
+  for (const WorkloadRef& workload : wanted) {
+    const bool is_first_mention = with_a_case.insert(workload->name()).second;
+    if (is_first_mention) chosen.push_back({{workload->name(), workload->name()}, workload});
   }
   return chosen;
 }
 
 // A count of requests and a duration are two answers to one question, so the upper layer's replaces both.
 void overlay(Sweeps& lower, const Sweeps& upper) {
-  if (upper.contains("requests")) lower.erase("duration");
-  if (upper.contains("duration") && upper.at("duration") != std::vector<double>{0}) lower.erase("requests");
+  if (upper.contains(SettingId::requests)) lower.erase(SettingId::duration);
+  if (upper.contains(SettingId::duration) && upper.at(SettingId::duration) != std::vector<double>{0})
+    lower.erase(SettingId::requests);
   for (const auto& [name, values] : upper) lower[name] = values;
 }
 
@@ -78,13 +91,13 @@ void overlay(Sweeps& lower, const Sweeps& upper) {
 std::vector<Values> combinations(const Sweeps& sweeps, const SettingUse& use) {
   std::vector<Values> all = {{}};
   for (const Setting& setting : settings_table()) {
-    if (!sweeps.contains(setting.name) || !use.includes(setting)) continue;
-    const std::vector<double>& values = sweeps.at(setting.name);
+    if (!sweeps.contains(setting.id) || !use.includes(setting.id)) continue;
+    const std::vector<double>& values = sweeps.at(setting.id);
     if (all.size() * values.size() > kMaxRuns) too_many_runs();
     std::vector<Values> longer;
     for (Values& partial : all) {
       for (auto value = values.begin(); value != values.end(); ++value) {
-        partial[setting.name] = *value;
+        partial[setting.id] = *value;
         if (std::find(values.begin(), value, *value) == value) longer.push_back(partial);
       }
     }
@@ -95,14 +108,11 @@ std::vector<Values> combinations(const Sweeps& sweeps, const SettingUse& use) {
 
 void add_cells(const Scenario& scenario, const ChosenCase& chosen, const Sweeps& flags, Plan& plan) {
   const Case& entry = chosen.entry;
-  const StrategyRef& strategy = chosen.strategy;
-  if (strategy->needs_service && !scenario.service) {
-    throw InputError("the {} strategy needs a scenario with a [service] table; see docs/service.md", strategy->name);
-  }
+  const WorkloadRef& workload = chosen.workload;
   for (const auto& own : entry.settings) {
-    if (strategy->settings.includes(setting_named(own.first))) continue;
-    plan.warnings.push_back(
-        fmt::format("{}: {} has no effect: {} does not use it", entry.origin, own.first, strategy->name));
+    if (workload->settings().includes(own.first)) continue;
+    plan.warnings.push_back(fmt::format("{}: {} has no effect: {} does not use it", entry.origin,
+                                        setting_of(own.first).name(), workload->name()));
   }
   Sweeps sweeps = scenario.settings;
   overlay(sweeps, entry.settings);
@@ -111,21 +121,16 @@ void add_cells(const Scenario& scenario, const ChosenCase& chosen, const Sweeps&
   std::ranges::copy_if(scenario.limits, std::back_inserter(limits), [&](const Limit& limit) {
     return std::ranges::count(chosen.entry.limits, limit.column, &Limit::column) == 0;
   });
-  for (const Values& values : combinations(sweeps, strategy->settings)) {
-    Cell cell{scenario.name, entry.name,   strategy, resolve(values, strategy->settings),
-              values,        entry.expect, limits,   scenario.service};
+  for (const Values& values : combinations(sweeps, workload->settings())) {
+    Cell cell{scenario.name, entry.name, workload, resolve(values, workload->settings()), values, entry.expect, limits};
     check_combination(cell.settings, values);
-    if (strategy->check) in_context(strategy->name, [&] { strategy->check(cell.settings); });
+    in_context(workload->name(), [&] { workload->check(cell.settings); });
     plan.cells.push_back(std::move(cell));
     if (std::ssize(plan.cells) * plan.repeat > kMaxRuns) too_many_runs();
   }
 }
 
 }  // namespace
-
-StrategyRef find_strategy(const std::string& name, const fs::path& folder) {
-  return lowered(name).ends_with(".lua") ? load_lua_strategy(folder / name) : built_in_strategy(name);
-}
 
 Plan make_plan(const Scenario& scenario, const std::vector<std::string>& strategies, const Sweeps& flags,
                std::optional<int64_t> repeat) {
@@ -135,7 +140,8 @@ Plan make_plan(const Scenario& scenario, const std::vector<std::string>& strateg
   for (const ChosenCase& chosen : choose_cases(scenario, strategies)) add_cells(scenario, chosen, flags, plan);
   for (const auto& flag : flags) {
     if (std::ranges::none_of(plan.cells, [&](const Cell& cell) { return cell.given.contains(flag.first); })) {
-      plan.warnings.push_back(fmt::format("--{} has no effect: none of these strategies uses it", flag.first));
+      plan.warnings.push_back(
+          fmt::format("--{} has no effect: none of these strategies uses it", setting_of(flag.first).name()));
     }
   }
   const auto limit_is_idle = [](const Cell& cell) {

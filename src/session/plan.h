@@ -1,20 +1,21 @@
 #pragma once
 
 #include "scenario/scenario.h"
-#include "shop/strategy.h"
+#include "workload/workload.h"
 
 namespace stockbench {
 
-// One strategy with one value of each setting. A run is one repeat of it.
+// One workload with one value of each setting. A run is one repeat of it.
 struct Cell {
   std::string scenario;
   std::string name;  // its case's
-  StrategyRef strategy;
+  WorkloadRef workload;
   Settings settings;
   Values given = {};
   std::set<Verdict> expect = {};
   std::vector<Limit> limits = {};
-  std::shared_ptr<const Service> service = {};
+
+  Needs needs() const { return workload->needs(settings); }
 };
 
 struct Plan {
@@ -27,8 +28,5 @@ struct Plan {
 // Throws InputError.
 Plan make_plan(const Scenario& scenario, const std::vector<std::string>& strategies, const Sweeps& flags,
                std::optional<int64_t> repeat);
-
-// A built-in strategy by name, or a Lua script by path.
-StrategyRef find_strategy(const std::string& name, const fs::path& folder = {});
 
 }  // namespace stockbench

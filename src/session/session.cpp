@@ -3,8 +3,10 @@
 #include <numeric>
 
 #include "base/text.h"
+#include "model/requests.h"
 #include "results/record.h"
 #include "results/result_file.h"
+#include "runner/fault.h"
 #include "runner/race.h"
 #include "session/probe.h"
 #include "session/progress.h"
@@ -16,7 +18,7 @@ constexpr RequestId kRequestsShown = 10;
 
 void show_steps(const Cell& cell, const Race& race) {
   std::vector<const TracedStep*> steps;
-  for (const TracedStep& step : race.history->traced_steps()) {
+  for (const TracedStep& step : race.history->trace.steps()) {
     if (step.request >= 1 && step.request <= kRequestsShown) steps.push_back(&step);
   }
   std::ranges::stable_sort(steps, {}, &TracedStep::start);
@@ -32,7 +34,7 @@ void show_steps(const Cell& cell, const Race& race) {
 void warm_up(const Plan& plan, Servers& servers, Progress& progress) {
   std::set<std::string> warmed;
   for (const Cell& cell : plan.cells) {
-    if (!warmed.insert(cell.strategy->name).second) continue;
+    if (!warmed.insert(cell.workload->name()).second) continue;
     Settings settings = cell.settings;
     settings.threads = settings.instances = 1;
     settings.requests = std::min<int64_t>(Requests(settings).count(), 200);
@@ -42,8 +44,8 @@ void warm_up(const Plan& plan, Servers& servers, Progress& progress) {
     settings.rate = 0;
     settings.duration = settings.rtt = settings.work = settings.stall = 0s;
     settings.timeout = std::min<Nanos>(settings.timeout, 5s);
-    settings.fault = Fault::none;
-    run_race(settings, *cell.strategy, cell.service, servers, [&](double) { progress.show("warming up", 0); });
+    settings.fault = FaultId::none;
+    run_race(*cell.workload, settings, servers, [&](double) { progress.show("warming up", 0); });
   }
 }
 
@@ -84,8 +86,7 @@ void run_rounds(const Plan& plan, const SessionOptions& options, Saver& saver, R
   const ServerOptions fitted = fitted_to(plan.cells, options.servers);
   Servers servers(fitted);
   result.environment = describe_environment(servers, fitted, options.command);
-  const bool may_write =
-      !std::ranges::all_of(plan.cells, [](const Cell& cell) { return cell.strategy->needs_service; });
+  const bool may_write = !std::ranges::all_of(plan.cells, [](const Cell& cell) { return cell.needs().external; });
   Progress progress(std::ssize(plan.cells) * plan.repeat);
   if (plan.cells.size() * static_cast<size_t>(plan.repeat) > 1) warm_up(plan, servers, progress);
 
@@ -93,8 +94,8 @@ void run_rounds(const Plan& plan, const SessionOptions& options, Saver& saver, R
     if (plan.repeat > 1) result.environment["probes"].push_back(probe_machine(servers, may_write));
     for (const size_t index : order_of_round(plan, round)) {
       const Cell& cell = plan.cells[index];
-      const Race race = run_race(cell.settings, *cell.strategy, cell.service, servers,
-                                 [&](double share) { progress.show(cell.name, share); });
+      const Race race =
+          run_race(*cell.workload, cell.settings, servers, [&](double share) { progress.show(cell.name, share); });
       result.runs.push_back(make_record(cell, round, race));
       if (options.show_sql && round == 1) {
         progress.clear();
@@ -114,21 +115,21 @@ ServerOptions fitted_to(const std::vector<Cell>& cells, ServerOptions options) {
         "--mysqld and --mysqld-option are for a private server, but --mysql or STOCKBENCH_MYSQL names yours");
   }
   for (const Cell& cell : cells) {
-    const Fault fault = cell.settings.fault;
-    if ((fault == Fault::restart_mysql && options.mysql) || (fault == Fault::restart_redis && options.redis)) {
-      throw InputError("the fault {} is only for a server that stockbench started, never for yours",
-                       setting_named("fault").text(static_cast<double>(fault)));
+    const FaultInfo* fault = fault_of(cell.settings);
+    const auto restarts = [&](Server server) { return fault != nullptr && fault->restarts == server; };
+    if ((restarts(Server::mysql) && options.mysql) || (restarts(Server::redis) && options.redis)) {
+      throw InputError("the fault {} is only for a server that stockbench started, never for yours", fault->name);
     }
-    if (cell.strategy->needs_service && !options.mysql) {
+    const Needs needs = cell.needs();
+    if (needs.external && !options.mysql) {
       throw InputError("the {} strategy needs --mysql or STOCKBENCH_MYSQL: the database that the service uses",
-                       cell.strategy->name);
+                       cell.workload->name());
     }
-    require_open_files(cell.settings, *cell.strategy, cell.service ? std::ssize(cell.service->urls) : 0);
-    options.needs_redis |= cell.strategy->needs_redis || fault == Fault::restart_redis;
-    options.needs_whole_schema |= cell.strategy->needs_whole_schema;
-    options.database_is_in_use |= cell.strategy->needs_service;
-    options.mysqld.connections =
-        std::max(options.mysqld.connections, connections_needed(cell.settings, *cell.strategy));
+    require_open_files(cell.settings, needs);
+    options.needs_redis |= needs.redis || restarts(Server::redis);
+    options.needs_whole_schema |= needs.whole_schema;
+    options.database_is_in_use |= needs.external;
+    options.mysqld.connections = std::max(options.mysqld.connections, connections_needed(cell.settings, needs));
   }
   return options;
 }

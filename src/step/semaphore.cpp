@@ -4,9 +4,11 @@
 
 namespace stockbench {
 
-bool Semaphore::exhausted() const {
+bool Semaphore::try_to_acquire() {
   const std::lock_guard lock(mutex_);
-  return permits_ == 0;
+  if (permits_ == 0) return false;
+  --permits_;
+  return true;
 }
 
 bool Semaphore::acquire(StepContext& steps, Nanos timeout) {

@@ -12,13 +12,14 @@ class Semaphore {
  public:
   explicit Semaphore(size_t permits) : permits_(permits) {}
 
-  bool exhausted() const;
-  // Only within an ActiveStep. False if it waited that long in vain.
+  // False if there is no free permit. It does not wait.
+  bool try_to_acquire();
+  // Only within an ActiveStep. False if the timeout came first.
   bool acquire(StepContext& steps, Nanos timeout);
   void release();
 
  private:
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   size_t permits_;
   std::deque<Event*> waiters_;
 };

@@ -13,28 +13,34 @@ void StepContext::sleep(const Step& step, Nanos time) {
   if (scheduler_ == nullptr) std::this_thread::sleep_for(time);
 }
 
-ActiveStep::ActiveStep(StepContext& steps, const Step& step)
-    : steps_(steps), kind_(step.kind), phase_(step.phase), text_(step.text) {
-  if (steps.scheduler_ != nullptr) steps.scheduler_->starting(steps, step);
+ActiveStep::ActiveStep(StepContext& context, const Step& step)
+    : context_(context), phase_(step.phase), listing_(step.listing), text_(step.text) {
+  if (context.scheduler_ != nullptr) context.scheduler_->starting(context, step);
   start_ = Clock::now();
-  Counters& counters = steps.counters_;
-  counters.sql_statements += kind_ == Step::Kind::sql ? 1 : 0;
-  counters.redis_commands += kind_ == Step::Kind::redis ? 1 : 0;
-  // One sleep before sending keeps a lock held as long as half a sleep on each side would.
-  if (steps.rtt_ > 0s && kind_ <= Step::Kind::http && steps.scheduler_ == nullptr) {
-    std::this_thread::sleep_for(steps.rtt_);
-    ++counters.round_trips_delayed;
-    counters.delay_slept += Clock::now() - start_;
-  }
+  if (step.kind == Step::Kind::sql) ++context.counters_.sql_statements;
+  if (step.kind == Step::Kind::redis) ++context.counters_.redis_commands;
+  const bool is_round_trip =
+      step.kind == Step::Kind::sql || step.kind == Step::Kind::redis || step.kind == Step::Kind::remote;
+  if (is_round_trip && context.rtt_ > 0s && context.scheduler_ == nullptr) add_round_trip_delay();
+}
+
+// One sleep before sending keeps a lock held as long as half a sleep on each side would.
+void ActiveStep::add_round_trip_delay() {
+  std::this_thread::sleep_for(context_.rtt_);
+  ++context_.counters_.round_trips_delayed;
+  context_.counters_.delay_slept += Clock::now() - start_;
 }
 
 ActiveStep::~ActiveStep() {
   const Time end = Clock::now();
-  steps_.counters_.time_in(phase_) += end - start_;
-  const bool worth_tracing = kind_ != Step::Kind::pool || !result_.empty();
-  if (worth_tracing && steps_.history_.trace_has_room())
-    steps_.history_.trace(steps_.request_, start_, end, text_, result_);
-  if (steps_.scheduler_ != nullptr) steps_.scheduler_->finished(steps_, result_);
+  context_.counters_.time_in(phase_) += end - start_;
+  History& history = context_.history_;
+  const bool is_listed = listing_ == Step::Listing::always || !result_.text.empty();
+  if (is_listed && history.trace.has_room()) {
+    const Time origin = history.control->start;
+    history.trace.add(context_.request_, start_ - origin, end - origin, text_, result_);
+  }
+  if (context_.scheduler_ != nullptr) context_.scheduler_->finished(context_, result_);
 }
 
 }  // namespace stockbench

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,17 +15,25 @@ struct Step {
   enum class Kind : uint8_t {
     sql,
     redis,
-    http,
-    pool,   // taking a connection
-    local,  // a lock inside the instance
-    poll,   // a pause that waits for somebody else to change something
+    remote,  // a request to another program
+    pool,    // taking a connection
+    local,   // a lock inside the instance
+    poll,    // a pause that waits for somebody else to change something
     sleep,
+    subscription,  // joining or leaving a Redis channel
+    renewal,       // of a lease, by a background thread
+    fault,         // standing still until the fault has struck
   };
+  // Whether it can matter if this step comes before or after another buyer's.
+  enum class Order : uint8_t { matters, irrelevant };
+  // Routine steps would crowd the others out of a trace or a witness, so they are listed only if they have a result.
+  enum class Listing : uint8_t { always, routine };
 
   Kind kind;
   Phase phase;
   std::string_view text;
-  bool shared = true;                      // whether its order among other buyers' steps can matter
+  Order order = Order::matters;
+  Listing listing = Listing::always;
   int64_t connection = 0;                  // the server's id for it, if sql
   std::span<const std::string> args = {};  // if redis
 };
@@ -35,39 +44,46 @@ class StepContext;
 class Scheduler {
  public:
   virtual ~Scheduler() = default;
-  // Returns when the step may go ahead.
-  virtual void starting(StepContext& steps, const Step& step) = 0;
-  // The step is blocked until the signal is raised. False, only if it `can_time_out`, means that it has.
-  virtual bool blocked(StepContext& steps, Event& event, bool can_time_out) = 0;
-  virtual void finished(StepContext& steps, std::string_view result) = 0;
+  // Returns when the step may start.
+  virtual void starting(StepContext& context, const Step& step) = 0;
+  // The step is blocked until the event is raised. False, only if it `can_time_out`, means that it has timed out.
+  virtual bool blocked(StepContext& context, Event& event, bool can_time_out) = 0;
+  virtual void finished(StepContext& context, const StepResult& result) = 0;
   virtual bool allows_retry() = 0;
 };
 
-// The one place that every step and sleep of a buyer thread passes through.
+// One thread's way to make steps. Added latency, the time breakdown, the trace and the search all work through it.
 class StepContext {
  public:
-  StepContext(const History& history, size_t thread, Nanos rtt, Scheduler* scheduler)
-      : history_(history), counters_(history.counters(thread)), thread_(thread), rtt_(rtt), scheduler_(scheduler) {}
+  // For a buyer's thread.
+  StepContext(History& history, size_t thread, Nanos rtt, Scheduler* scheduler)
+      : history_(history), counters_(history.counters[thread]), thread_(thread), rtt_(rtt), scheduler_(scheduler) {}
+  // For a background thread of an instance. Its steps are no part of any request's time, so they go to its own
+  // counters.
+  StepContext(History& history, Counters& counters, Scheduler* scheduler)
+      : history_(history), counters_(counters), scheduler_(scheduler) {}
 
-  size_t thread() const { return thread_; }
-  Counters& counters() const { return counters_; }
-  void serve(RequestId request) { request_ = request; }
+  bool is_background() const { return !thread_; }
+  size_t thread() const { return thread_.value(); }
+  Counters& counters() { return counters_; }
+  // The steps from now on are this request's.
+  void set_request(RequestId request) { request_ = request; }
 
-  // The clock for deadlines, which a scheduler can move on.
+  // The clock for deadlines, which a scheduler can move forward.
   Time now() const { return Clock::now() + skipped_; }
   void skip(Nanos time) { skipped_ += time; }
 
-  // Only within an ActiveStep. False if the deadline came first.
+  // For something that another buyer does. Only within an ActiveStep. False if the deadline came first.
   bool wait(Event& event, Time deadline);
   void sleep(const Step& step, Nanos time);
 
  private:
   friend class ActiveStep;
 
-  const History& history_;
+  History& history_;
   Counters& counters_;
-  size_t thread_;
-  Nanos rtt_;
+  std::optional<size_t> thread_;
+  Nanos rtt_{0};
   Nanos skipped_{0};
   Scheduler* scheduler_;
   RequestId request_ = 0;
@@ -76,22 +92,25 @@ class StepContext {
 // A step, from its start to its finish.
 class ActiveStep {
  public:
-  ActiveStep(StepContext& steps, const Step& step);
+  ActiveStep(StepContext& context, const Step& step);
   ActiveStep(const ActiveStep&) = delete;
   ActiveStep& operator=(const ActiveStep&) = delete;
   ~ActiveStep();
 
   // Whether anybody will read the result, so that describing it is worth the time.
-  bool watched() const { return steps_.scheduler_ != nullptr || steps_.history_.trace_has_room(); }
-  void set_result(std::string result) { result_ = std::move(result); }
+  bool is_watched() const { return context_.scheduler_ != nullptr || context_.history_.trace.has_room(); }
+  void set_result(std::string text) { result_.text = std::move(text); }
+  void set_deadlock_victim() { result_ = {std::string(kDeadlockVictim), true}; }
 
  private:
-  StepContext& steps_;
-  Step::Kind kind_;
+  void add_round_trip_delay();
+
+  StepContext& context_;
   Phase phase_;
+  Step::Listing listing_;
   std::string_view text_;
   Time start_;
-  std::string result_;
+  StepResult result_;
 };
 
 }  // namespace stockbench

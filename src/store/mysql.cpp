@@ -157,7 +157,8 @@ MysqlConnection::MysqlConnection(const Address& address, std::optional<Nanos> ti
 MysqlConnection::~MysqlConnection() = default;
 
 // COMMIT and ROLLBACK come this way too: the driver's own commit() throws its errors away.
-SqlResult MysqlConnection::send(const std::string& statement, bool described) {
+SqlResult MysqlConnection::run(const std::string& statement, ResultDetail detail) {
+  const bool described = detail == ResultDetail::described;
   sql::Statement& sender = *driver_->statement;
   try {
     SqlResult result;

@@ -21,13 +21,18 @@ struct SqlResult {
   int64_t matched = 0;  // rows that a write found, changed or not, as Connector/J counts them
   size_t width = 0;
   std::vector<std::optional<std::string>> cells;  // row after row
-  std::vector<Column> columns;                    // only from run_described
+  std::vector<Column> columns;                    // only with ResultDetail::described
 
   size_t rows() const { return width == 0 ? 0 : cells.size() / width; }
   std::string text(size_t row = 0, size_t column = 0) const { return cells.at(row * width + column).value_or(""); }
   // NULL reads as 0. Throws StoreError if there is no such cell, or it is no whole number.
   int64_t number(size_t row = 0, size_t column = 0) const;
   std::string summary() const;
+};
+
+enum class ResultDetail {
+  values,
+  described,  // for users' statements: it also names the columns, and drains a stored procedure's further results
 };
 
 // One session, for one thread at a time. Every call throws StoreError.
@@ -37,16 +42,15 @@ class MysqlConnection {
   explicit MysqlConnection(const Address& address, std::optional<Nanos> timeout = std::nullopt);
   ~MysqlConnection();
 
-  SqlResult run(const std::string& statement) { return send(statement, false); }
-  // For users' statements: names the columns, and drains a stored procedure's further results.
-  SqlResult run_described(const std::string& statement) { return send(statement, true); }
+  SqlResult run(const std::string& statement, ResultDetail detail = ResultDetail::values);
   // Nothing if the account lacks the privilege.
   std::optional<SqlResult> run_if_allowed(const std::string& statement);
 
   // The statements of the open transaction, from which a deadlock's cause is read. The strings are reused.
   void remember(const std::string& statement) {
     if (remembered_ == statements_.size()) statements_.emplace_back();
-    statements_[remembered_++] = statement;
+    statements_[remembered_] = statement;
+    ++remembered_;
   }
   std::span<const std::string> remembered() const { return {statements_.data(), remembered_}; }
   void forget() { remembered_ = 0; }
@@ -64,8 +68,6 @@ class MysqlConnection {
   void discard() { broken_ = true; }
 
  private:
-  SqlResult send(const std::string& statement, bool described);
-
   struct Driver;
   std::unique_ptr<Driver> driver_;
   std::string where_;

@@ -3,12 +3,20 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <thread>
 #include <vector>
 
+#include "base/assert.h"
 #include "step/semaphore.h"
 #include "store/store_error.h"
 
 namespace stockbench {
+
+struct PoolOptions {
+  int64_t size = 0;
+  Nanos timeout{};
+  Step::Order order = Step::Order::matters;  // it does not if the pool is large enough for all its buyers
+};
 
 // A fixed number of connections, all opened at once and handed out first come first served.
 template <class Connection>
@@ -22,32 +30,47 @@ class Pool {
   };
   using Lease = std::unique_ptr<Connection, GiveBack>;
 
-  Pool(int64_t size, Nanos timeout, Open open)
-      : free_(static_cast<size_t>(size)), timeout_(timeout), open_(std::move(open)) {
-    for (int64_t opened = 0; opened < size; ++opened) idle_.push_back(open_());
+  Pool(const PoolOptions& options, Open open)
+      : options_(options), free_(static_cast<size_t>(options.size)), open_(std::move(open)) {
+    for (int64_t opened = 0; opened < options.size; ++opened) idle_.push_back(open_());
   }
 
-  // Throws StoreError on a timeout, or if a lost connection cannot be replaced within it.
-  Lease take(StepContext& steps) {
-    ActiveStep step(steps, {Step::Kind::pool, Phase::pool, "take a connection"});
-    if (!free_.acquire(steps, timeout_)) {
-      step.set_result("timed out");
-      throw StoreError(StoreError::Kind::pool_timeout, "no connection came free within pool-timeout");
+  // Calls `before_waiting` if no connection is free. Throws StoreError on a timeout, or if a lost connection cannot be
+  // replaced within it.
+  template <class Callback>
+  Lease take(StepContext& steps, Callback before_waiting) {
+    ActiveStep step(steps,
+                    {Step::Kind::pool, Phase::pool, "take a connection", options_.order, Step::Listing::routine});
+    if (!free_.try_to_acquire()) {
+      before_waiting();
+      if (!free_.acquire(steps, options_.timeout)) {
+        step.set_result("timed out");
+        throw StoreError(StoreError::Kind::pool_timeout, "no connection came free within pool-timeout");
+      }
     }
-    std::unique_lock lock(mutex_);
-    Lease lease(idle_.back().release(), GiveBack{this});
-    idle_.pop_back();
-    lock.unlock();
+    Lease lease = take_idle();
     if (lease->broken()) replace(lease);
     return lease;
   }
 
-  bool exhausted() const { return free_.exhausted(); }
+  Lease take(StepContext& steps) {
+    return take(steps, [] {});
+  }
 
  private:
+  Lease take_idle() {
+    const std::lock_guard lock(mutex_);
+    STOCKBENCH_ASSERT(!idle_.empty());
+    Lease lease(idle_.back().release(), GiveBack{this});
+    idle_.pop_back();
+    return lease;
+  }
+
+  // If this throws, the broken connection goes back to the pool, and the next borrower tries again.
   void replace(Lease& lease) {
-    Event never;
-    for (const Time deadline = Clock::now() + timeout_;; never.wait(Clock::now() + 20ms)) {
+    constexpr Nanos kPauseBetweenTries = 20ms;
+    const Time deadline = Clock::now() + options_.timeout;
+    while (true) {
       try {
         std::unique_ptr<Connection> fresh = open_();
         delete lease.release();
@@ -56,6 +79,7 @@ class Pool {
       } catch (const StoreError& error) {
         if (error.kind() != StoreError::Kind::connection || Clock::now() > deadline) throw;
       }
+      std::this_thread::sleep_for(kPauseBetweenTries);
     }
   }
 
@@ -67,8 +91,8 @@ class Pool {
     free_.release();
   }
 
+  PoolOptions options_;
   Semaphore free_;
-  Nanos timeout_;
   Open open_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Connection>> idle_;

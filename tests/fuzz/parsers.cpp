@@ -1,13 +1,13 @@
 // Every parser that the project wrote or wraps must take any bytes, and fail only with a plain error.
 #include "cli/passwords.h"
-#include "lua/sql_guard.h"
 #include "results/result_file.h"
 #include "results/writers.h"
 #include "scenario/scenario.h"
 #include "servers/url.h"
-#include "service/endpoint.h"
-#include "shop/deadlock_cause.h"
 #include "store/sql_text.h"
+#include "workload/deadlock_cause.h"
+#include "workloads/script/sql_guard.h"
+#include "workloads/service/endpoint.h"
 
 namespace stockbench {
 namespace {
@@ -38,9 +38,9 @@ void parse_every_way(const std::string& text) {
   tolerate_refusal([&] { parse_sweep(settings_table()[text.size() % settings_table().size()], text); });
   tolerate_refusal([&] { Template(text, Template::Place::sql, {"id"}).fill({1}); });
   tolerate_refusal([&] { bind_parameters(text, {"1"}); });
-  tolerate_refusal([&] { SqlGuard().check_for_buyer(text); });
+  tolerate_refusal([&] { SqlGuard().check_for_buyer(SqlStatement(text)); });
   tolerate_refusal([&] { parse_mysql_url("jdbc:mysql://" + text); });
-  Footprint::of(text);
+  deadlock_cause(std::vector{text}, text, RunContext());
   without_passwords(text);
 }
 

@@ -1,0 +1,51 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "audit/invariants.h"
+#include "base/text.h"
+
+namespace stockbench {
+namespace {
+
+Finding duplicate_finding(const Ledger& ledger, UserId user, int64_t held, int64_t duplicates) {
+  constexpr size_t kMostRequestsNamed = 4;
+  std::vector<RequestId> sales;
+  for (RequestId id = 1; id <= ledger.last() && sales.size() < kMostRequestsNamed; ++id) {
+    if (ledger.is_certain_sale(id) && ledger.user_of(id) == user) sales.push_back(id);
+  }
+  const char* more = std::ssize(sales) < held ? " and more" : "";
+  const std::string which = sales.size() > 1 ? fmt::format(" (requests {}{})", fmt::join(sales, ", "), more) : "";
+  return {Finding::Kind::duplicate,
+          fmt::format("User {} got {} with a limit of {}{}; {} in all went over a limit.", user, counted(held, "order"),
+                      ledger.settings().per_user, which, counted(duplicates, "sale")),
+          sales};
+}
+
+}  // namespace
+
+bool users_keep_their_limit(const Ledger& ledger, Audit& audit) {
+  const int64_t limit = ledger.settings().per_user;
+  if (limit == 0) return true;
+  std::map<int64_t, int64_t> rows;
+  for (const int64_t user : ledger.observed().buyers.value_or(std::vector<int64_t>())) ++rows[user];
+  const auto most_held_by = [&](UserId user) {
+    return std::max(ledger.bounds(Account::orders_held).least.highest(user), rows.contains(user) ? rows.at(user) : 0);
+  };
+
+  int64_t duplicates = 0;
+  UserId first_over = 0;
+  for (UserId user = 1; user <= ledger.last_user(); ++user) {
+    const int64_t excess = most_held_by(user) - limit;
+    if (excess <= 0) continue;
+    if (first_over == 0) first_over = user;
+    duplicates += excess;
+  }
+  audit.duplicates = duplicates;
+  if (duplicates > 0)
+    audit.findings.push_back(duplicate_finding(ledger, first_over, most_held_by(first_over), duplicates));
+  return duplicates == 0;
+}
+
+}  // namespace stockbench

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "history/counters.h"
+#include "history/record.h"
+
+namespace stockbench {
+
+// A finished run, as the audit reads it.
+struct HistoryView {
+  std::span<const Record> records;  // request n is at n - 1
+  std::span<const int32_t> reads;   // for each request, the stock that it read of each item
+  Counters totals = {};
+  bool cut_short = false;  // by the timeout
+  bool fault_struck = false;
+  std::string fault_effect = {};  // a sentence, if the fault itself can explain a wrong stock
+  std::string interference = {};  // a sentence, if something other than the workload may have decided the outcome
+};
+
+}  // namespace stockbench

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "model/settings.h"
+
+namespace stockbench {
+
+// What a workload asks of the servers and of this process, for one cell's settings.
+struct Needs {
+  int64_t connections_per_buyer = 1;  // the most that a buyer holds at once from the main MySQL pool
+  bool lock_pool = false;             // a second MySQL pool
+  bool redis = false;
+  int64_t files_per_buyer = 0;  // besides those of the pools
+  size_t stack_bytes = size_t{256} << 10;
+  std::optional<Nanos> lease = {};  // how long its locks live if they are not released or renewed
+
+  bool whole_schema = false;  // its SQL names tables without the run's prefix
+  // Another program does the work, on the tables of the URL's database. Its statements cannot be counted or ordered.
+  bool external = false;
+};
+
+// How many connections an instance opens: never more than its buyers could use at once.
+struct PoolSizes {
+  int64_t mysql = 0;
+  int64_t locks = 0;
+  int64_t redis = 0;
+
+  static PoolSizes of(const Settings& settings, const Needs& needs, size_t instance);
+};
+
+// MySQL connections over all instances.
+int64_t connections_needed(const Settings& settings, const Needs& needs);
+// Raises the limit on open files as far as it goes, and throws EnvironmentError if that is too few.
+void require_open_files(const Settings& settings, const Needs& needs);
+
+}  // namespace stockbench

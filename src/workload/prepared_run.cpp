@@ -1,0 +1,29 @@
+#include "workload/prepared_run.h"
+
+namespace stockbench {
+
+PreparedRun::PreparedRun(const Workload& workload, const Settings& settings, Servers& servers) {
+  context_.settings = settings;
+  context_.needs = workload.needs(settings);
+  context_.mysql = servers.workspace().address();
+  if (servers.has_redis()) context_.redis = servers.redis().address();
+  context_.table_prefix = servers.workspace().table_prefix();
+  context_.name_prefix = servers.name() + ":";
+
+  servers.empty_workspaces();
+  fixture_ = workload.set_up(context_, servers);
+  context_.foreign_keys = servers.workspace().foreign_keys();
+
+  // Without this, a set-up and a reading that disagree would be blamed on the race.
+  const std::vector<int64_t> opening = fixture_->remaining();
+  for (size_t product = 0; product < opening.size(); ++product) {
+    if (opening[product] == settings.stock) continue;
+    if (const std::string cause = servers.interference(); !cause.empty()) throw EnvironmentError("{}", cause);
+    throw InputError(
+        "{}: before any sale, product {} has {} remaining, but stock is {}; its set-up must put the "
+        "opening stock in place",
+        workload.name(), product + 1, opening[product], settings.stock);
+  }
+}
+
+}  // namespace stockbench

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "servers/servers.h"
+#include "workload/workload.h"
+
+namespace stockbench {
+
+// A workload whose opening data is in place.
+class PreparedRun {
+ public:
+  // Empties the workspace, sets it up, and checks that the opening data reads back. Throws Error.
+  PreparedRun(const Workload& workload, const Settings& settings, Servers& servers);
+  PreparedRun(const PreparedRun&) = delete;
+  PreparedRun& operator=(const PreparedRun&) = delete;
+
+  const RunContext& context() const { return context_; }
+  Fixture& fixture() const { return *fixture_; }
+
+ private:
+  RunContext context_;
+  std::unique_ptr<Fixture> fixture_;
+};
+
+}  // namespace stockbench

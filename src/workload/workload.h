@@ -1,0 +1,83 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/observed.h"
+#include "model/workload_traits.h"
+#include "workload/run_context.h"
+
+// A workload is what the buyers do, and how their data is set up and read back. The runner and the search know only
+// these four classes. Each makes the next:
+//
+//   Workload      one for each strategy, script or service    it never changes
+//   Fixture       one for each run                            in the parent process; instances inherit a copy
+//   Application   one for each instance                       shared by that instance's buyer threads
+//   Client        one for each buyer                          used by that buyer's thread only
+
+namespace stockbench {
+
+class Buyer;
+class Instance;
+class Servers;
+
+class Client {
+ public:
+  virtual ~Client() = default;
+  // One attempt at the buyer's current request. A success promises that the request took effect. Any other outcome, or
+  // a thrown StoreError, promises that nothing changed, unless the record has Flag::commit_sent or Flag::unsettled.
+  // The runner owns the clock and the retries.
+  virtual Outcome attempt() = 0;
+};
+
+class Application {
+ public:
+  virtual ~Application() = default;
+  // On the buyer's thread, before the race starts. The buyer outlives the client.
+  virtual std::unique_ptr<Client> make_client(Buyer& buyer) = 0;
+};
+
+class Fixture {
+ public:
+  virtual ~Fixture() = default;
+  // The instance's pools are open by then.
+  virtual std::unique_ptr<Application> start(Instance& instance) = 0;
+  // The units on hand of each product.
+  virtual std::vector<int64_t> remaining() = 0;
+  // After the run, which made requests with the ids from 1 to `requests`.
+  virtual Observed observe(int64_t requests) = 0;
+};
+
+struct WorkloadInfo {
+  std::string name;
+  std::string summary;
+  std::string guarantee;
+  std::vector<std::string> protocol = {};  // the steps of one sale
+  WorkloadTraits traits = {};
+};
+
+class Workload {
+ public:
+  explicit Workload(WorkloadInfo info) : info_(std::move(info)) {}
+  virtual ~Workload() = default;
+
+  const WorkloadInfo& info() const { return info_; }
+  const std::string& name() const { return info_.name; }
+  const SettingUse& settings() const { return info_.traits.settings; }
+
+  // Throws InputError for settings that it cannot run.
+  virtual void check(const Settings& /*settings*/) const {}
+  virtual Needs needs(const Settings& settings) const = 0;
+  // Statements that `set_up` runs on the user's own data. The user must confirm them first.
+  virtual std::vector<std::string> changes_to_confirm() const { return {}; }
+  // Puts the opening data in place. The workspace is empty, and `run` outlives the fixture.
+  virtual std::unique_ptr<Fixture> set_up(const RunContext& run, Servers& servers) const = 0;
+
+ private:
+  WorkloadInfo info_;
+};
+
+using WorkloadRef = std::shared_ptr<const Workload>;
+
+}  // namespace stockbench

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "store/mysql.h"
+#include "store/sql_statement.h"
+
+namespace stockbench {
+
+// Keeps a script inside its own schema. The script's SQL is sent unchanged, on a connection that has selected that
+// schema, so a plain name cannot reach anything else. This refuses the two other ways out: a name that is qualified by
+// another database, and a statement that acts on the whole server.
+class SqlGuard {
+ public:
+  SqlGuard() = default;
+  // Reads the names of the server's other databases. `source` is the script's text.
+  SqlGuard(MysqlConnection& admin, const std::string& own_schema, std::string_view source);
+
+  // Both throw InputError. A buyer may also not create or rename what would outlast its attempt.
+  void check_for_set_up(const SqlStatement& statement) const;
+  void check_for_buyer(const SqlStatement& statement) const;
+
+ private:
+  using Names = std::set<std::string, std::less<>>;
+
+  void check_qualifier(const SqlStatement& statement, size_t at) const;
+
+  // By lower-case name. The objects are known only for a database whose name occurs in the script.
+  std::map<std::string, std::optional<Names>, std::less<>> other_databases_;
+};
+
+}  // namespace stockbench
