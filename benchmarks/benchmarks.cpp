@@ -1,9 +1,9 @@
 #include <benchmark/benchmark.h>
 
 #include "base/random.h"
-#include "results/record.h"
+#include "measure/measure.h"
+#include "output/writers.h"
 #include "results/result_file.h"
-#include "results/writers.h"
 #include "session/catalog.h"
 #include "session/session.h"
 #include "store/pool.h"
@@ -56,7 +56,7 @@ Race orderly_race(const Settings& settings) {
 void audit_and_summarise(benchmark::State& state) {
   const Cell cell{"", "", find_workload("pessimistic-write"), settings_for(state.range(0))};
   const Race race = orderly_race(cell.settings);
-  while (state.KeepRunning()) benchmark::DoNotOptimize(make_record(cell, 1, race));
+  while (state.KeepRunning()) benchmark::DoNotOptimize(measure_run(cell, 1, race));
   state.SetItemsProcessed(state.iterations() * state.range(0));
 }
 BENCHMARK(audit_and_summarise)->RangeMultiplier(10)->Range(10'000, 10'000'000)->Unit(benchmark::kMillisecond);
@@ -64,8 +64,11 @@ BENCHMARK(audit_and_summarise)->RangeMultiplier(10)->Range(10'000, 10'000'000)->
 void write_results(benchmark::State& state) {
   const Cell cell{"", "", find_workload("pessimistic-write"), settings_for(1000)};
   Result result;
-  result.runs.assign(static_cast<size_t>(state.range(0)), make_record(cell, 1, orderly_race(cell.settings)));
-  for (size_t run = 0; run < result.runs.size(); ++run) result.runs[run]["threads"] = run / 10 + 1;
+  result.runs.assign(static_cast<size_t>(state.range(0)), measure_run(cell, 1, orderly_race(cell.settings)));
+  for (size_t run = 0; run < result.runs.size(); ++run) {
+    const size_t threads = run / 10 + 1;
+    result.runs[run].settings[SettingId::threads] = threads;
+  }
   while (state.KeepRunning()) {
     const Summary summary(result);
     benchmark::DoNotOptimize(result_json(result, summary) + runs_csv(result) + summary_text(summary, Markup::plain));
@@ -78,10 +81,10 @@ BENCHMARK(write_results)->RangeMultiplier(10)->Range(100, 10'000)->Unit(benchmar
 void race_end_to_end(benchmark::State& state, const Cell& cell) {
   static Servers servers({.mysqld = {.connections = 20}, .needs_redis = true});
   while (state.KeepRunning()) {
-    const Json run = make_record(cell, 1, run_race(*cell.workload, cell.settings, servers));
-    state.SetIterationTime(number_in(run, "sales_seconds").value_or(0));
-    state.counters["sales_per_second"] = number_in(run, "sales_per_second").value_or(0);
-    state.SetLabel(text_in(run, "verdict"));
+    const Run run = measure_run(cell, 1, run_race(*cell.workload, cell.settings, servers));
+    state.SetIterationTime(run.measures[Column::sales_seconds].value_or(0));
+    state.counters["sales_per_second"] = run.measures[Column::sales_per_second].value_or(0);
+    state.SetLabel(std::string(name_of(run.verdict)));
   }
 }
 

@@ -3,7 +3,7 @@
 #include "base/cpu_limit.h"
 #include "explore/schedule_tree.h"
 #include "harness.h"
-#include "results/timings.h"
+#include "measure/timings.h"
 
 namespace stockbench {
 namespace {

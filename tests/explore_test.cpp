@@ -17,7 +17,7 @@ using Guarantees = testing::TestWithParam<Guarantee>;
 
 TEST_P(Guarantees, HoldOverEverySchedule) {
   const Exploration found = search(GetParam().strategy, GetParam().settings);
-  const std::string shown = exploration_text(found, Json::object());
+  const std::string shown = exploration_text(found, {});
   EXPECT_EQ(found.cut_short, "");
   EXPECT_GT(found.schedules, 1);
   EXPECT_EQ(found.verdict(), GetParam().verdict) << shown;
@@ -92,7 +92,7 @@ TEST(Explore, CountsTheSchedulesAsOneWouldByHand) {
 }
 
 TEST(Explore, GivesTheSameWitnessEachTime) {
-  const auto witness = [] { return exploration_json(search("pessimistic-read"), Json::object()); };
+  const auto witness = [] { return exploration_json(search("pessimistic-read"), {}); };
   const Json first = witness();
   EXPECT_THAT(dumped(first["witness"]), HasSubstr("blocked"));
   EXPECT_THAT(dumped(first["witness"]), HasSubstr("deadlock"));

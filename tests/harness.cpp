@@ -2,8 +2,9 @@
 
 #include <csignal>
 
+#include "measure/measure.h"
 #include "relay.h"
-#include "results/record.h"
+#include "results/run_json.h"
 #include "store/sql_text.h"
 #include "workloads/stock/stock_fixture.h"
 #include "workloads/stock/stock_workload.h"
@@ -47,7 +48,7 @@ Cell cell_of(const std::string& strategy, const std::string& settings) {
 
 Json race(const std::string& strategy, const std::string& settings) {
   const Cell cell = cell_of(strategy, "timeout=2min " + settings);
-  return make_record(cell, 1, run_race(*cell.workload, cell.settings, test_servers()));
+  return run_json(measure_run(cell, 1, run_race(*cell.workload, cell.settings, test_servers())));
 }
 
 std::string barrier_sql(int buyers) {
@@ -90,7 +91,8 @@ Json race_with_barrier(const std::string& strategy, const std::string& settings,
   held.fixture = [buyers](const RunContext& run, Servers& servers) {
     return std::make_unique<WithBarrier>(run, servers, buyers);
   };
-  return make_record(cell, 1, run_race(*make_stock_workload(held), cell.settings, test_servers(), on_progress));
+  return run_json(
+      measure_run(cell, 1, run_race(*make_stock_workload(held), cell.settings, test_servers(), on_progress)));
 }
 
 Exploration search(const std::string& strategy, const std::string& settings) {

@@ -2,7 +2,7 @@
 #include <thread>
 
 #include "harness.h"
-#include "results/record.h"
+#include "measure/measure.h"
 
 namespace stockbench {
 namespace {
@@ -200,7 +200,7 @@ TEST(Race, ABatchRefusesAUserAtTheLimitAsTheOthersDoEvenWhenSoldOut) {
 
 TEST(Race, ABatchThatStartsAgainKeepsItsConnection) {
   const Exploration found = search("batched", "threads=3 pool=1 stock=1");
-  EXPECT_EQ(found.verdict(), Verdict::correct) << exploration_text(found, Json::object());
+  EXPECT_EQ(found.verdict(), Verdict::correct) << exploration_text(found, {});
   const Json run = race("batched", "threads=1000 pool=1 stock=300 pool-timeout=20s");
   EXPECT_EQ(run["failed"], 0);
   EXPECT_EQ(run["verdict"], "correct");
@@ -237,7 +237,7 @@ TEST(Race, AServerStallReachesEveryRequestThatWasDueDuringIt) {
     EXPECT_GE(record.answered - record.arrived, to - due);
   }
   EXPECT_GT(due_during_stall, 2 * cell.settings.threads);
-  EXPECT_GE(make_record(cell, 1, open)["latency_max_ms"], 900);
+  EXPECT_GE(measure_run(cell, 1, open).measures[Column::latency_max_ms], 900);
 }
 
 TEST(Race, ATimeoutCutsItShortAndTheOutcomesStillAddUp) {

@@ -1,4 +1,5 @@
 #include "harness.h"
+#include "output/writers.h"
 #include "results/result_file.h"
 
 namespace stockbench {
@@ -6,7 +7,7 @@ namespace {
 
 class Report : public InFolder {
  protected:
-  Result result_ = load_result(fs::path(SOURCE_FOLDER) / "tests/fixtures/result-v1.json");
+  Result result_ = load_result(fs::path(SOURCE_FOLDER) / "tests/fixtures/result-v1.json", {traits_of_workload});
 
   // The document as Chromium holds it, with every host unresolvable.
   std::string rendered() const {
@@ -46,9 +47,9 @@ TEST_F(Report, ABrowserWithNoNetworkShowsTheFiguresOfTheJson) {
 
 TEST_F(Report, NamesStayText) {
   const std::string name = "=한정판 <script>'\"`echo ran`@x\\";
-  for (Json& run : result_.runs) {
-    if (run["case"] == "none") run["case"] = name;
-    run["scenario"] = name;
+  for (stockbench::Run& run : result_.runs) {
+    if (run.case_name == "none") run.case_name = name;
+    run.scenario = name;
   }
   EXPECT_THAT(rendered(), Not(HasSubstr("<script")));
   EXPECT_THAT(read("page/sales.svg"), HasSubstr("=한정판 &lt;script>'\"`echo ran`@x\\"));

@@ -2,6 +2,8 @@
 #include <numeric>
 
 #include "harness.h"
+#include "output/writers.h"
+#include "results/environment_json.h"
 #include "results/result_file.h"
 #include "results/statistics.h"
 
@@ -9,24 +11,25 @@ namespace stockbench {
 namespace {
 
 // Written by the first release. It must open for ever.
-Result version_one() { return load_result(fs::path(SOURCE_FOLDER) / "tests/fixtures/result-v1.json"); }
+Result version_one() {
+  return load_result(fs::path(SOURCE_FOLDER) / "tests/fixtures/result-v1.json", {traits_of_workload});
+}
 
 // Cases at the given speeds, with repeats within 2% of them.
 Result result_of(const std::map<std::string, double>& speeds, int repeats = 10, double machine = 1) {
   Result result = version_one();
-  const Json model =
-      *std::ranges::find(result.runs, "atomic", [](const Json& run) { return text_in(run, "strategy"); });
+  Run run = *std::ranges::find(result.runs, "atomic", &Run::case_name);
   result.runs.clear();
-  result.environment["probes"].clear();
+  result.environment.probes.clear();
   for (int repeat = 0; repeat < repeats; ++repeat) {
     const double noise = 0.98 + 0.04 * repeat / repeats;
-    result.environment["probes"].push_back(
-        {{"round_trip_ms", noise}, {"commit_ms", noise}, {"cpu_ms", machine * noise}});
+    result.environment.probes.push_back({noise, noise, machine * noise});
     for (const auto& [name, speed] : speeds) {
-      result.runs.emplace_back(model).update({{"case", name},
-                                              {"strategy", name},
-                                              {"sales_per_second", speed * noise},
-                                              {"sale_latency_p99_ms", 10 * noise}});
+      run.case_name = name;
+      run.strategy = RunStrategy::of(name, traits_of_workload(name));
+      run.measures[Column::sales_per_second] = speed * noise;
+      run.measures[Column::sale_latency_p99_ms] = 10 * noise;
+      result.runs.push_back(run);
     }
   }
   return result;
@@ -75,9 +78,9 @@ TEST(Summary, NamesAWinnerOnlyWhereTheIntervalsSeparateIt) {
 
 TEST(Summary, NeverRanksTheBrokenOrTheFailing) {
   Result result = result_of({{"a", 100}, {"b", 200}, {"none", 300}});
-  result.runs[1]["failed_share"] = 0.02;
+  result.runs[1].measures[Column::failed_share] = 0.02;
   EXPECT_THAT(text_for(result), HasSubstr("The control survived"));
-  result.runs[2]["verdict"] = "violated";
+  result.runs[2].verdict = Verdict::violated;
   EXPECT_THAT(text_for(result), HasSubstr("winner among the correct strategies is a"));
   EXPECT_EQ(Summary(result).status(), ExitStatus::finding);
 }
@@ -85,11 +88,26 @@ TEST(Summary, NeverRanksTheBrokenOrTheFailing) {
 TEST(Summary, FindsTheCapacityInASweepOfRate) {
   Result result = result_of({{"a", 100}}, 3);
   for (size_t at = 0; at < 3; ++at) {
-    result.runs[at].update({{"rate", 100 << at}, {"latency_p99_ms", 90 * (at + 1)}});
-    result.runs[at]["evidence"]["limits"] = {{{"column", "latency_p99_ms"}, {"max", 200}}};
+    result.runs[at].settings[SettingId::rate] = 100 << at;
+    result.runs[at].measures[Column::latency_p99_ms] = 90 * (at + 1);
+    result.runs[at].evidence.limits = {{Column::latency_p99_ms, std::nullopt, 200}};
   }
   EXPECT_THAT(text_for(result), HasSubstr("Capacity of a: 200 arrivals/s"));
   EXPECT_EQ(Summary(result).status(), ExitStatus::finding);
+}
+
+TEST(Summary, JudgesALimitOnACountByEveryRunAndOnATimingByTheMedian) {
+  for (const auto& [column, status] :
+       {std::pair(Column::retries, ExitStatus::finding), std::pair(Column::failed_share, ExitStatus::finding),
+        std::pair(Column::client_cpu_seconds, ExitStatus::ok)}) {
+    Result result = result_of({{"a", 100}}, 3);
+    for (stockbench::Run& run : result.runs) {
+      run.measures[column] = 0;
+      run.evidence.limits = {{column, std::nullopt, 0.5}};
+    }
+    result.runs[1].measures[column] = 1;
+    EXPECT_EQ(Summary(result).status(), status) << name_of(column);
+  }
 }
 
 TEST(Compare, NamesOnlyWhatIsWorseBeyondTheThreshold) {
@@ -99,7 +117,7 @@ TEST(Compare, NamesOnlyWhatIsWorseBeyondTheThreshold) {
   EXPECT_EQ(comparison.cells[1].status, ExitStatus::finding);
   EXPECT_EQ(compare(base, result_of({{"a", 96}, {"b", 85}}), 20).status(), ExitStatus::ok);
   Result laggy = base;
-  for (Json& run : laggy.runs) run["sale_latency_p99_ms"] = 20;
+  for (stockbench::Run& run : laggy.runs) run.measures[Column::sale_latency_p99_ms] = 20;
   EXPECT_EQ(compare(base, laggy, 5).status(), ExitStatus::finding);
 }
 
@@ -111,7 +129,7 @@ TEST(Compare, HoldsTheFalseAlarmRateOverManyCells) {
     const Result base = result_of(speeds, 6);
     Result now = base;
     for (int repeat = overlapping_repeats; repeat < 6; ++repeat)
-      now.runs[static_cast<size_t>(repeat) * speeds.size()]["sales_per_second"] = 50;
+      now.runs[static_cast<size_t>(repeat) * speeds.size()].measures[Column::sales_per_second] = 50;
     return compare(base, now, 5).cells[0].status;
   };
   EXPECT_EQ(status_among(20, 0), ExitStatus::finding);
@@ -126,10 +144,10 @@ TEST(Compare, StepsDownAsHolmDoes) {
   const Result base = result_of({{"a", 100}, {"b", 100}}, 7);
   const auto speed_of_b_regressed = [&](bool others_are_worse) {
     Result now = result_of({{"a", others_are_worse ? 50 : 100}, {"b", 50}}, 7);
-    for (Json& run : now.runs) run["sale_latency_p99_ms"] = others_are_worse ? 100 : 10;
-    now.runs[1]["sales_per_second"] = 200;
-    now.runs[3]["sales_per_second"] = 0.95 * 98.8;
-    return compare(base, now, 5).cells[1].changes[0].regressed;
+    for (stockbench::Run& run : now.runs) run.measures[Column::sale_latency_p99_ms] = others_are_worse ? 100 : 10;
+    now.runs[1].measures[Column::sales_per_second] = 200;
+    now.runs[3].measures[Column::sales_per_second] = 0.95 * 98.8;
+    return compare(base, now, 5).cells[1].speed.regressed;
   };
   EXPECT_FALSE(speed_of_b_regressed(false));
   EXPECT_TRUE(speed_of_b_regressed(true));
@@ -144,7 +162,7 @@ TEST(Compare, TellsASlowerMachineFromASlowerStrategy) {
 TEST(Compare, SaysWhyItCannotJudge) {
   const Result base = result_of({{"a", 100}, {"b", 100}});
   Result other = base;
-  other.environment["server"] = "MariaDB";
+  other.environment.server = "MariaDB";
   const std::pair<Result, const char*> cases[] = {{result_of({{"a", 100}}), "missing from the new result"},
                                                   {result_of({{"a", 100}, {"b", 100}}, 1), "each side needs 5"},
                                                   {other, "cannot be compared"}};
@@ -156,7 +174,7 @@ TEST(Compare, SaysWhyItCannotJudge) {
 
 TEST(Compare, AWorseVerdictNeedsNoRepeats) {
   Result broken = result_of({{"a", 100}}, 1);
-  broken.runs[0]["verdict"] = "undersold";
+  broken.runs[0].verdict = Verdict::undersold;
   EXPECT_EQ(compare(result_of({{"a", 100}}, 1), broken, 5).status(), ExitStatus::finding);
 }
 
@@ -166,29 +184,52 @@ TEST(ResultFile, VersionOneOpensWholeAndAMissingSettingReadsAsItsDefault) {
   ASSERT_EQ(result.runs.size(), stored["runs"].size());
   for (size_t run = 0; run < result.runs.size(); ++run) {
     for (const auto& column : stored["runs"][run].items()) {
-      EXPECT_EQ(result.runs[run].at(column.key()), column.value()) << column.key();
+      EXPECT_EQ(run_json(result.runs[run]).at(column.key()), column.value()) << column.key();
     }
   }
+  const Json environment = environment_json(result.environment);
+  for (const auto& member : stored["environment"].items()) EXPECT_EQ(environment.at(member.key()), member.value());
   Json older = stored;
   for (Json& run : older["runs"]) {
     for (const char* setting : {"first", "lease_ms", "pool"}) run.erase(setting);
   }
-  EXPECT_EQ(cells_of(parse_result(dumped(older), "older").runs).back().key, cells_of(result.runs).back().key);
+  EXPECT_EQ(cells_of(parse_result(dumped(older), "older", {traits_of_workload}).runs).back().key,
+            cells_of(result.runs).back().key);
+}
+
+RC_GTEST_PROP(ResultFileProperty, EachValueOfEachSettingReadsBackAsItWasWritten, ()) {
+  stockbench::Run run;
+  for (const Setting& setting : settings_table()) {
+    const ValueType& type = setting.type;
+    const bool as_word = type.kind == ValueType::Kind::choice || (!type.words.empty() && *rc::gen::arbitrary<bool>());
+    const auto most = static_cast<int64_t>(type.most);
+    const double value = as_word ? (*rc::gen::elementOf(type.words)).value
+                                 : static_cast<double>(*rc::gen::inRange(std::llround(type.least), most + 1LL));
+    if (!type.is_unset(value)) run.settings[setting.id] = value;
+  }
+  RC_ASSERT(read_run(Json::parse(dumped(run_json(run))), traits_of_workload).settings == run.settings);
 }
 
 TEST(ResultFile, SaysWhatIsWrongWithAnotherFile) {
   const Result result = version_one();
   const std::string whole = result_json(result, Summary(result));
-  const auto complaint = [](const std::string& text) { return error_of([&] { parse_result(text, "r.json"); }); };
+  const auto complaint = [](const std::string& text) {
+    return error_of([&] { parse_result(text, "r.json", {traits_of_workload}); });
+  };
   EXPECT_THAT(complaint(whole.substr(0, whole.size() / 2)), HasSubstr("truncated"));
   EXPECT_THAT(complaint(R"({"benchmarks": []})"), HasSubstr("not a stockbench result"));
   EXPECT_THAT(complaint(R"({"schema_version": 2})"), HasSubstr("newer"));
   EXPECT_THAT(complaint(std::string(100, '[') + std::string(100, ']')), HasSubstr("nested"));
+  EXPECT_THAT(complaint(replaced(whole, "atomic", "caf\xe9")), HasSubstr("not saved as UTF-8"));
+  EXPECT_THAT(complaint(replaced(whole, "\"verdict\":\"correct\"", "\"verdict\":1")), HasSubstr("valid verdict"));
+  EXPECT_THAT(complaint(replaced(whole, "repeatable-read", "snapshot")), HasSubstr("run 1 has a value"));
+  // A later version is the cause of whatever else is wrong, wherever the file names it.
+  EXPECT_THAT(complaint(R"({"runs": [{}], "schema_version": 2})"), HasSubstr("newer"));
 }
 
 TEST(Writers, KeepUsersTextAsTextAndFitTheTerminal) {
   Result result = result_of({{"=SUM(A1),\"x\"", 1e6}, {"<b>|[한정판](x)" + std::string(90, 'n'), 2e6}});
-  result.runs[0]["verdict"] = "violated";
+  result.runs[0].verdict = Verdict::violated;
   const Summary summary(result);
   EXPECT_THAT(runs_csv(result), HasSubstr("\"'=SUM(A1),\"\"x\"\"\""));
   EXPECT_THAT(summary_text(summary, Markup::markdown), HasSubstr("&lt;b&gt;\\|\\[한정판\\](x)"));
@@ -200,8 +241,8 @@ TEST(Writers, KeepUsersTextAsTextAndFitTheTerminal) {
 
 TEST(Writers, TheBenchmarkFormatHasOneRowANameAndNoCellThatBroke) {
   Result result = result_of({{"a", 1000}, {"broken", 5000}, {"failing", 5000}});
-  result.runs[1]["verdict"] = "violated";
-  result.runs[2]["failed_share"] = 0.5;
+  result.runs[1].verdict = Verdict::violated;
+  result.runs[2].measures[Column::failed_share] = 0.5;
   const Json written = Json::parse(benchmark_json(Summary(result)));
   EXPECT_TRUE(written["context"]["caches"].is_array());
   ASSERT_EQ(written["benchmarks"].size(), 2U);

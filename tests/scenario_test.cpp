@@ -1,14 +1,11 @@
 
 #include "harness.h"
-#include "results/record.h"
 
 namespace stockbench {
 namespace {
 
 Plan plan_of(std::string_view toml, const std::vector<std::string>& strategies = {}, const Sweeps& flags = {}) {
-  Plan plan = make_plan(parse_scenario(toml, "mine.toml"), strategies, flags, {});
-  check_limits(plan);
-  return plan;
+  return make_plan(parse_scenario(toml, "mine.toml"), strategies, flags, {});
 }
 
 std::string complaint_about(std::string_view toml) {
@@ -38,13 +35,13 @@ TEST(Settings, MeaninglessCombinationsAreRefused) {
   }
 }
 
-RC_GTEST_PROP(SettingsProperty, AValueSurvivesBeingStoredAndTyped, ()) {
+RC_GTEST_PROP(SettingsProperty, AValueSurvivesBeingTyped, ()) {
   const Setting& setting = settings_table()[*rc::gen::inRange<size_t>(0, settings_table().size())];
   const double value =
       setting.type.kind == ValueType::Kind::choice
           ? setting.type.words.back().value
           : std::min(std::ceil(setting.type.least) + *rc::gen::inRange(0, 1'000'000'000), setting.type.most);
-  RC_ASSERT(setting.parse(setting_as_typed(setting, setting_as_column(setting, value))) == value);
+  RC_ASSERT(setting.parse(setting.type.text(value)) == value);
 }
 
 RC_GTEST_PROP(RequestsProperty, ItemsAreDistinctProductsAndUsersAreConsecutive, ()) {

@@ -27,7 +27,7 @@ std::string read_file(const fs::path& path, size_t limit_bytes) {
   if (is_a_pipe) size = 0;
 
   std::string content;
-  if (size <= limit_bytes) content.reserve(size + 256);  // simdjson parses in place given a little padding
+  if (size <= limit_bytes) content.reserve(size);
   std::string block(size_t{1} << 16, '\0');
   while (size <= limit_bytes) {
     const size_t length = std::fread(block.data(), 1, block.size(), file.get());

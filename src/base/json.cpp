@@ -15,10 +15,11 @@ const Json& field(const Json& object, std::string_view key) {
   return kNull;
 }
 
-std::optional<double> number_in(const Json& object, std::string_view key) {
-  const Json& value = field(object, key);
+std::optional<double> number_of(const Json& value) {
   return value.is_number() ? std::optional(value.get<double>()) : std::nullopt;
 }
+
+std::optional<double> number_in(const Json& object, std::string_view key) { return number_of(field(object, key)); }
 
 std::string text_of(const Json& value) {
   if (value.is_null()) return "";
@@ -31,10 +32,12 @@ void append(Json& object, std::string_view key, Json value) {
   object.get_ref<Json::object_t&>().emplace_back(std::string(key), std::move(value));
 }
 
-Json measured(std::optional<double> number) {
-  if (!number || !std::isfinite(*number)) return nullptr;
+std::optional<double> to_stored_precision(std::optional<double> number) {
+  if (!number || !std::isfinite(*number)) return std::nullopt;
   return std::strtod(fmt::format("{:.6g}", *number).c_str(), nullptr);
 }
+
+Json measured(std::optional<double> number) { return or_null(to_stored_precision(number)); }
 
 std::string dumped(const Json& value, int indent) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);

@@ -7,8 +7,8 @@
 
 #include "base/errors.h"
 #include "model/sweep.h"
+#include "output/writers.h"
 #include "results/compare.h"
-#include "results/writers.h"
 #include "servers/servers.h"
 #include "servers/url.h"
 

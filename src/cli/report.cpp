@@ -1,8 +1,9 @@
-#include "report/report.h"
+#include "output/report/report.h"
 
 #include "base/interrupt.h"
 #include "cli/options.h"
 #include "results/result_file.h"
+#include "session/catalog.h"
 
 namespace stockbench {
 
@@ -11,7 +12,7 @@ ExitStatus report_command(const Options& options) {
     throw InputError("report takes 1 to {} results: RESULT.json...", kMaxResultsInAReport);
   }
   std::vector<Result> results;
-  for (const std::string& path : options.operands) results.push_back(load_result(path));
+  for (const std::string& path : options.operands) results.push_back(load_result(path, {traits_of_workload}));
   require_gnuplot();
   const fs::path last = options.operands.back();
   const fs::path beside = fs::is_directory(last) ? last : last.has_parent_path() ? last.parent_path() : ".";

@@ -3,8 +3,7 @@
 
 #include "base/interrupt.h"
 #include "cli/options.h"
-#include "report/report.h"
-#include "results/record.h"
+#include "output/report/report.h"
 #include "results/result_file.h"
 #include "session/catalog.h"
 #include "session/session.h"
@@ -56,7 +55,7 @@ void print_run(const Options& options, const Result& result, const Summary& summ
     print_result(options.format == "csv" ? runs_csv(result) : benchmark_json(summary));
     for (const CellSummary& cell : summary.cells) {
       if (options.format != "benchmark" || cell.may_win()) continue;
-      spdlog::warn("{} is left out of the benchmark output: it {}", one_line(cell.cell.label),
+      spdlog::warn("{} is left out of the benchmark output: it {}", one_line(cell.label()),
                    cell.verdict == Verdict::correct ? "failed more than 1% of its requests"
                                                     : fmt::format("is {}", name_of(cell.verdict)));
     }
@@ -78,30 +77,28 @@ ExitStatus run_command(const Options& options) {
   std::optional<int64_t> repeat = options.repeat;
   if (!options.baseline.empty()) {
     refuse_to_overwrite_baseline(options);
-    repeat = repeat.value_or(repeats_of(results.emplace_back(load_result(options.baseline))));
+    repeat = repeat.value_or(repeats_of(results.emplace_back(load_result(options.baseline, {traits_of_workload}))));
   }
   const Scenario scenario = load_scenario(options.scenario);
   const Plan plan = make_plan(scenario, options.strategies, options.sweeps(), repeat);
-  check_limits(plan);
   for (const std::string& warning : options.sweep_warnings()) spdlog::warn("{}", one_line(warning));
   for (const std::string& warning : plan.warnings) spdlog::warn("{}", one_line(warning));
-  SessionOptions session{fitted_to(plan.cells, options.servers()), options.output, options.command_line,
-                         options.show_sql};
+  const ServerOptions servers = fitted_to(plan.cells, options.servers());
   if (options.report) require_gnuplot();
-  confirm_reset(options, plan, session.servers);
-  if (options.output.empty()) session.output = new_results_folder(scenario.name);
-  prepare_output_folder(session.output);
+  confirm_reset(options, plan, servers);
+  const fs::path folder = options.output.empty() ? new_results_folder(scenario.name) : fs::path(options.output);
+  prepare_output_folder(folder);
 
   Result& result = results.emplace_back();
   try {
-    run_plan(plan, session, result);
+    const auto save = [&](const Result& so_far) { save_result(so_far, folder); };
+    run_plan(plan, {servers, options.command_line, options.show_sql, save}, result);
   } catch (const std::exception&) {
     std::error_code not_empty;
-    if (options.output.empty()) fs::remove(session.output, not_empty);
+    if (options.output.empty()) fs::remove(folder, not_empty);
     if (result.runs.empty()) throw;
     print_run(options, result, Summary(result), nullptr);
-    if (fs::exists(session.output / "result.json"))
-      spdlog::info("the finished runs are saved in {}", session.output.string());
+    if (fs::exists(folder / "result.json")) spdlog::info("the finished runs are saved in {}", folder.string());
     throw;
   }
 
@@ -109,9 +106,9 @@ ExitStatus run_command(const Options& options) {
   const auto comparison =
       results.size() == 2 ? std::optional(compare(results.front(), result, threshold)) : std::nullopt;
   print_run(options, result, summary, comparison ? &*comparison : nullptr);
-  if (options.report) write_report(results, session.output, threshold);
+  if (options.report) write_report(results, folder, threshold);
   spdlog::info("saved {} in {}", options.report ? "result.json, runs.csv and report.html" : "result.json and runs.csv",
-               session.output.string());
+               folder.string());
   return worse_of(summary.status(), comparison ? comparison->status() : ExitStatus::ok);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "base/clock.h"
@@ -24,6 +25,12 @@ enum class LockPool { separate, shared };
 
 enum class SettingId : uint8_t {
 #define SETTING(type, name, ...) name,
+#include "model/settings.def"
+#undef SETTING
+};
+
+inline constexpr std::array kSettingIds = {
+#define SETTING(type, name, ...) SettingId::name,
 #include "model/settings.def"
 #undef SETTING
 };

@@ -73,7 +73,7 @@ Json steps_of(const std::optional<Witness>& witness) {
 
 }  // namespace
 
-std::string exploration_text(const Exploration& exploration, const Json& environment) {
+std::string exploration_text(const Exploration& exploration, const Environment& environment) {
   const auto paragraph = [](const std::string& text) { return wrapped(one_line(text), kTerminalWidth) + "\n"; };
   const std::string schedules = counted(exploration.schedules, "schedule");
   const std::string tally = exploration.witness
@@ -81,8 +81,8 @@ std::string exploration_text(const Exploration& exploration, const Json& environ
                             : exploration.cut_short.empty() ? fmt::format("all {} held", schedules)
                                                             : fmt::format("the first {} held", schedules);
   std::string text = paragraph(fmt::format(
-      "{} on {} is {}: {}{}.", exploration.workload, server_of(environment), name_of(exploration.verdict()), tally,
-      exploration.deadlocks > 0 ? fmt::format("; {} had a deadlock", with_commas(exploration.deadlocks)) : ""));
+      "{} on {} is {}: {}{}.", exploration.workload, environment.server_and_version(), name_of(exploration.verdict()),
+      tally, exploration.deadlocks > 0 ? fmt::format("; {} had a deadlock", with_commas(exploration.deadlocks)) : ""));
   if (!exploration.cut_short.empty()) text += paragraph("The search is not complete. " + exploration.cut_short);
   text += paragraph("Bounds: " + bounds(exploration) + ".");
   const int64_t buyers = exploration.searches.front().threads;
@@ -98,7 +98,7 @@ std::string exploration_text(const Exploration& exploration, const Json& environ
   return text;
 }
 
-Json exploration_json(const Exploration& exploration, const Json& environment) {
+Json exploration_json(const Exploration& exploration, const Environment& environment) {
   Json findings = Json::array();
   if (exploration.witness) {
     for (const Finding& finding : exploration.witness->schedule.audit.findings)
@@ -106,7 +106,7 @@ Json exploration_json(const Exploration& exploration, const Json& environment) {
   }
   if (!exploration.cut_short.empty()) findings.push_back({{"kind", "incomplete"}, {"text", exploration.cut_short}});
   return {{"strategy", exploration.workload},
-          {"server", server_of(environment)},
+          {"server", environment.server_and_version()},
           {"verdict", name_of(exploration.verdict())},
           {"schedules", exploration.schedules},
           {"broken", exploration.broken},

@@ -1,12 +1,9 @@
 #include "results/compare.h"
 
 #include <algorithm>
-#include <future>
-#include <set>
-#include <unordered_map>
+#include <map>
 
 #include "base/text.h"
-#include "results/columns.h"
 #include "results/machine.h"
 #include "results/statistics.h"
 
@@ -30,18 +27,34 @@ std::string why_missing(const CellRuns& missing, const CellRuns* namesake) {
   if (namesake == nullptr) return "It is missing from the new result.";
   std::vector<std::string> differences;
   for (const Setting& setting : settings_table()) {
-    const std::string was = setting_as_typed(setting, field(missing.first(), setting.column()));
-    const std::string is = setting_as_typed(setting, field(namesake->first(), setting.column()));
+    const std::string was = typed_value(missing.first().settings, setting.id);
+    const std::string is = typed_value(namesake->first().settings, setting.id);
     if (was != is) differences.push_back(fmt::format("{} {} instead of {}", setting.name(), is, was));
   }
   return fmt::format("It is missing from the new result, where that case ran with {}.", fmt::join(differences, ", "));
+}
+
+std::vector<double> positive_values(const CellRuns& cell, Column column) {
+  std::vector<double> values = cell.values(column);
+  std::erase_if(values, [](double value) { return value <= 0; });
+  return values;
+}
+
+void note_more_failures(const CellRuns& base, const CellRuns& now, CellChange& cell) {
+  const auto failed_percent = [](const CellRuns& runs) {
+    const std::vector<double> shares = runs.values(Column::failed_share);
+    return shares.empty() ? 0 : 100 * median(shares);
+  };
+  if (failed_percent(now) <= failed_percent(base) + 1) return;
+  note(cell, ExitStatus::ok,
+       fmt::format("The failed share rose from {:.1f}% to {:.1f}%; a limit on failed_share would gate that.",
+                   failed_percent(base), failed_percent(now)));
 }
 
 // One measure of one cell, with both sides turned so that higher is worse.
 struct Test {
   CellChange* cell;
   Change* change;
-  bool is_speed;
   std::vector<double> base;
   std::vector<double> now;
   double p_value = 1;
@@ -61,46 +74,27 @@ class Judge {
     comparison.differences = environment_differences(base.environment, now.environment);
     if (machine_) comparison.machine_slowdown = machine_->slowdown;
     if (machine_ && machine_->slowdown > 1) comparison.remarks.push_back(machine_->description);
-    same_kind_of_server_ = field(base.environment, "server") == field(now.environment, "server");
+    same_kind_of_server_ = base.environment.server == now.environment.server;
     if (!same_kind_of_server_) {
       comparison.remarks.push_back(
           fmt::format("The baseline ran on {} and the new result on {}, so they cannot be compared.",
-                      server_of(base.environment), server_of(now.environment)));
+                      base.environment.server_and_version(), now.environment.server_and_version()));
     }
   }
 
   void weigh(const CellRuns& base, const CellRuns& now, CellChange& cell) {
-    cell.verdict = verdict_of(now.worst());
-    for (Change& change : cell.changes) {
-      Test test{&cell, &change, &change == cell.changes.data(), base.values(change.column), now.values(change.column)};
-      for (auto* values : {&test.base, &test.now}) std::erase_if(*values, [](double value) { return value <= 0; });
-      if (!test.base.empty()) change.base = median(test.base);
-      if (!test.now.empty()) change.now = median(test.now);
-      // A broken strategy's speed is mostly chance, and nobody ships it.
-      const bool both_correct = cell.base_verdict == Verdict::correct && cell.verdict == Verdict::correct;
-      if (!same_kind_of_server_ || !both_correct || !change.base) continue;
-      for (auto* values : {&test.base, &test.now}) {
-        for (double& value : *values) value = test.is_speed ? 1 / value : value;
-      }
-      tests_.push_back(std::move(test));
-    }
-    const auto failed = [](const CellRuns& runs) {
-      const std::vector<double> shares = runs.values("failed_share");
-      return shares.empty() ? 0 : 100 * median(shares);
-    };
-    if (failed(now) > failed(base) + 1) {
-      note(cell, ExitStatus::ok,
-           fmt::format("The failed share rose from {:.1f}% to {:.1f}%; a limit on failed_share would gate that.",
-                       failed(base), failed(now)));
-    }
+    const Verdict verdict = now.worst().verdict;
+    cell.verdict = verdict;
+    add_test(base, now, cell, cell.speed);
+    add_test(base, now, cell, cell.latency);
+    note_more_failures(base, now, cell);
     if (!same_kind_of_server_) {
       note(cell, ExitStatus::cannot_judge, "");
-    } else if (cell.verdict == Verdict::inconclusive) {
+    } else if (verdict == Verdict::inconclusive) {
       note(cell, ExitStatus::cannot_judge, "A new run was inconclusive.");
-    } else if (cell.verdict > cell.base_verdict) {
-      note(
-          cell, ExitStatus::finding,
-          fmt::format("The verdict went from {} to {}.", name_of(cell.base_verdict), name_of(verdict_of(now.worst()))));
+    } else if (verdict > cell.base_verdict) {
+      note(cell, ExitStatus::finding,
+           fmt::format("The verdict went from {} to {}.", name_of(cell.base_verdict), name_of(verdict)));
     } else if (cell.base_verdict == Verdict::inconclusive) {
       note(cell, ExitStatus::cannot_judge, "A run of the baseline was inconclusive.");
     }
@@ -109,7 +103,9 @@ class Judge {
   // Holm's step-down keeps the chance of any false alarm within the rate, however many cells there are.
   void test_timings() {
     const double threshold = comparison_.threshold_percent / 100;
-    const auto allowance = [&](const Test& test) { return test.is_speed ? 1 / (1 - threshold) : 1 + threshold; };
+    const auto allowance = [&](const Test& test) {
+      return test.change->is_speed ? 1 / (1 - threshold) : 1 + threshold;
+    };
     bool too_few = false;
     for (Test& test : tests_) {
       if (least_p_value(test.base.size(), test.now.size()) > kFalseAlarmRate / static_cast<double>(tests_.size())) {
@@ -128,18 +124,34 @@ class Judge {
       const double level = kFalseAlarmRate / static_cast<double>(tests_.size() - rank);
       const Test& test = tests_[rank];
       if (test.p_value > level) break;
-      report(test, !machine_ || test.p_value_beyond(allowance(test) * machine_->excuse(test.is_speed)) <= level);
+      report(test,
+             !machine_ || test.p_value_beyond(allowance(test) * machine_->excuse(test.change->is_speed)) <= level);
     }
   }
 
  private:
+  // Fills in the two medians. If the timings can be compared, it adds their test.
+  void add_test(const CellRuns& base, const CellRuns& now, CellChange& cell, Change& change) {
+    Test test{&cell, &change, positive_values(base, change.column), positive_values(now, change.column)};
+    if (!test.base.empty()) change.base = median(test.base);
+    if (!test.now.empty()) change.now = median(test.now);
+    // A broken strategy's speed is mostly chance, and nobody ships it.
+    const bool both_correct = cell.base_verdict == Verdict::correct && cell.verdict == Verdict::correct;
+    if (!same_kind_of_server_ || !both_correct || !change.base) return;
+    if (change.is_speed) {
+      for (double& value : test.base) value = 1 / value;
+      for (double& value : test.now) value = 1 / value;
+    }
+    tests_.push_back(std::move(test));
+  }
+
   static void report(const Test& test, bool beyond_the_machine) {
     const double was = test.change->base.value_or(0);
     const double is = test.change->now.value_or(0);
     test.change->regressed = beyond_the_machine;
     note(*test.cell, beyond_the_machine ? ExitStatus::finding : ExitStatus::cannot_judge,
          fmt::format("{} {:.1f}%, from {} to {}{}.",
-                     test.is_speed ? "Sales a second fell" : "The sales' p99 latency in ms rose",
+                     test.change->is_speed ? "Sales a second fell" : "The sales' p99 latency in ms rose",
                      100 * std::abs(is / was - 1), rounded(was), rounded(is),
                      beyond_the_machine ? "" : ", but the slower machine could explain that"));
   }
@@ -171,14 +183,13 @@ std::string Comparison::conclusion() const {
 }
 
 Comparison compare(const Result& base, const Result& now, double threshold_percent) {
-  auto grouping_base = std::async(std::launch::async, [&] { return cells_of(base.runs); });
+  const std::vector<CellRuns> base_cells = cells_of(base.runs);
   const std::vector<CellRuns> new_cells = cells_of(now.runs);
-  const std::vector<CellRuns> base_cells = grouping_base.get();
-  std::unordered_map<std::string_view, const CellRuns*> by_key;
-  std::unordered_map<std::string, const CellRuns*> by_case;
+  std::map<CellKey, const CellRuns*> unmatched;
+  std::map<std::pair<std::string, std::string>, const CellRuns*> by_case;
   for (const CellRuns& cell : new_cells) {
-    by_key.emplace(cell.key, &cell);
-    by_case.emplace(text_in(cell.first(), "case") + "\n" + text_in(cell.first(), "strategy"), &cell);
+    unmatched.emplace(cell.key, &cell);
+    by_case.emplace(std::pair(cell.key.case_name, cell.key.strategy), &cell);
   }
 
   Comparison comparison;
@@ -186,19 +197,18 @@ Comparison compare(const Result& base, const Result& now, double threshold_perce
   comparison.cells.reserve(base_cells.size());  // the judge keeps pointers
   Judge judge(base, now, comparison);
   for (const CellRuns& cell : base_cells) {
-    CellChange& change = comparison.cells.emplace_back(
-        CellChange{cell.label, text_in(cell.first(), "strategy"), verdict_of(cell.worst())});
-    if (const auto match = by_key.extract(cell.key)) {
+    CellChange& change =
+        comparison.cells.emplace_back(CellChange{cell.label(), cell.first().strategy, cell.worst().verdict});
+    if (const auto match = unmatched.extract(cell.key)) {
       judge.weigh(cell, *match.mapped(), change);
     } else {
-      note(change, ExitStatus::cannot_judge,
-           why_missing(cell, by_case[text_in(cell.first(), "case") + "\n" + text_in(cell.first(), "strategy")]));
+      note(change, ExitStatus::cannot_judge, why_missing(cell, by_case[{cell.key.case_name, cell.key.strategy}]));
     }
   }
   judge.test_timings();
-  if (!by_key.empty()) {
+  if (!unmatched.empty()) {
     comparison.remarks.push_back(
-        fmt::format("Not in the baseline, and so not compared: {}.", counted(std::ssize(by_key), "cell")));
+        fmt::format("Not in the baseline, and so not compared: {}.", counted(std::ssize(unmatched), "cell")));
   }
   return comparison;
 }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include "base/errors.h"
 #include "results/result.h"
 
@@ -11,7 +9,8 @@ inline constexpr double kDefaultThresholdPercent = 5;
 
 // The medians of one measure on the two sides.
 struct Change {
-  std::string column;
+  Column column;
+  bool is_speed;  // so higher is better
   std::optional<double> base = {};
   std::optional<double> now = {};
   bool regressed = false;
@@ -19,10 +18,11 @@ struct Change {
 
 struct CellChange {
   std::string label;
-  std::string strategy;
+  RunStrategy strategy;
   Verdict base_verdict{};
   std::optional<Verdict> verdict = {};  // nothing if the new result lacks the cell
-  std::array<Change, 2> changes = {{{"sales_per_second"}, {"sale_latency_p99_ms"}}};
+  Change speed = {Column::sales_per_second, true};
+  Change latency = {Column::sale_latency_p99_ms, false};
   ExitStatus status = ExitStatus::ok;
   std::vector<std::string> reasons = {};
 };

@@ -1,9 +1,7 @@
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "base/text.h"
-#include "results/columns.h"
 #include "results/summary.h"
 
 namespace stockbench {
@@ -12,113 +10,137 @@ namespace {
 using Group = std::vector<CellSummary*>;
 
 constexpr size_t kNamesInASentence = 6;
+// A backlog counts once it is longer than both of these.
+constexpr double kLeastBacklogMillis = 100;
+constexpr double kLeastBacklogShare = 0.05;  // of the time over which requests arrived
+// stockbench may have set the pace if it used this share of the cores, in a run long enough to tell.
+constexpr double kBusyClientShare = 0.7;
+constexpr double kLeastSecondsForCpu = 0.1;
 
-// Cells compete only under the same load. These settings belong to the guard instead, as the opt-in ones do.
-bool describes_load(const Setting& setting) {
-  static const std::set<std::string> kOfTheGuard = {"item-order", "unique-key",  "isolation", "early-read", "precheck",
-                                                    "lock-wait",  "max-retries", "backoff",   "jitter",     "timeout"};
-  return setting.traits.scope != Setting::Scope::opt_in && !kOfTheGuard.contains(setting.name());
-}
-
-template <class Key>
-std::vector<Group> grouped(Summary& summary, Key key_of) {
+// In the order in which each key first comes.
+template <class KeyOf>
+std::vector<Group> grouped(Summary& summary, KeyOf key_of) {
   std::vector<Group> groups;
-  std::map<std::string, size_t> places;
+  std::map<std::invoke_result_t<KeyOf, const CellSummary&>, size_t> indexes;
   for (CellSummary& cell : summary.cells) {
-    const auto [place, is_new] = places.emplace(key_of(cell), groups.size());
+    const auto [entry, is_new] = indexes.emplace(key_of(cell), groups.size());
     if (is_new) groups.emplace_back();
-    groups[place->second].push_back(&cell);
+    groups[entry->second].push_back(&cell);
   }
   return groups;
 }
 
 std::string labels_of(const Group& group) {
   std::vector<std::string> labels;
-  for (size_t at = 0; at < std::min(group.size(), kNamesInASentence); ++at) labels.push_back(group[at]->cell.label);
+  for (size_t at = 0; at < std::min(group.size(), kNamesInASentence); ++at) labels.push_back(group[at]->label());
   if (group.size() > labels.size()) labels.push_back(fmt::format("{} more", group.size() - labels.size()));
   return fmt::to_string(fmt::join(labels, ", "));
 }
 
-double speed_of(const CellSummary* cell) { return cell->number("sales_per_second").value_or(0); }
+double speed_of(const CellSummary* cell) { return cell->number(Column::sales_per_second).value_or(0); }
+std::optional<Interval> speed_interval(const CellSummary* cell) { return cell->intervals[Column::sales_per_second]; }
+double rate_of(const CellSummary* cell) { return cell->setting(SettingId::rate).value_or(0); }
 
-std::string claim_conditions(const Json& row, const Json& environment) {
-  const auto instances = static_cast<int64_t>(number_in(row, "instances").value_or(1));
-  const bool delayed = number_in(row, "rtt_ms").value_or(0) > 0;
-  const bool local = field(environment, "server_is_private") == true;
-  return fmt::format("{}, {}", instances == 1 ? "one instance" : counted(instances, "instance"),
-                     delayed ? setting_as_typed(setting_named("rtt"), field(row, "rtt_ms")) + " per round trip"
-                     : local ? "no network delay"
-                             : "no added network delay");
+std::string claim_conditions(const CellSummary& cell, const Environment& environment) {
+  const auto instances = static_cast<int64_t>(cell.setting(SettingId::instances).value_or(1));
+  std::string delay = environment.server_is_private ? "no network delay" : "no added network delay";
+  if (cell.setting(SettingId::rtt) > 0) delay = typed_value(cell.first().settings, SettingId::rtt) + " per round trip";
+  return fmt::format("{}, {}", instances == 1 ? "one instance" : counted(instances, "instance"), delay);
 }
 
-std::string rank(Group rivals, const Json& environment) {
+// Marks the fastest of the cells, and gives the sentence that says so. Nothing if none may win.
+std::optional<std::string> rank(Group rivals, const Environment& environment) {
   std::erase_if(rivals, [](const CellSummary* cell) { return !cell->may_win() || speed_of(cell) <= 0; });
-  if (rivals.empty()) return "";
+  if (rivals.empty()) return std::nullopt;
   std::ranges::stable_sort(rivals, std::greater(), speed_of);
   CellSummary& best = *rivals.front();
   const std::string claim =
-      fmt::format("{} sales/s ({})", rounded(speed_of(&best)), claim_conditions(best.row, environment));
-  if (!std::ranges::all_of(rivals,
-                           [](const CellSummary* cell) { return cell->number("sales_per_second_low").has_value(); })) {
-    best.row["rank"] = "fastest in this run";
-    return fmt::format("Of the correct strategies, {} was fastest in this run: {}.", best.cell.label, claim);
+      fmt::format("{} sales/s ({})", rounded(speed_of(&best)), claim_conditions(best, environment));
+
+  const std::optional<Interval> best_interval = speed_interval(&best);
+  if (!best_interval || std::ranges::any_of(rivals, [](const CellSummary* cell) { return !speed_interval(cell); })) {
+    best.rank = Rank::fastest_in_this_run;
+    return fmt::format("Of the correct strategies, {} was fastest in this run: {}.", best.label(), claim);
   }
-  std::erase_if(rivals, [&](const CellSummary* cell) {
-    return cell->number("sales_per_second_high") < best.number("sales_per_second_low");
+  std::erase_if(rivals, [best_low = best_interval->low](const CellSummary* cell) {
+    const std::optional<Interval> interval = speed_interval(cell);
+    return interval && interval->high < best_low;
   });
-  for (CellSummary* cell : rivals) cell->row["rank"] = rivals.size() == 1 ? "winner" : "tie";
-  if (rivals.size() == 1)
-    return fmt::format("The winner among the correct strategies is {}: {}.", best.cell.label, claim);
+  if (rivals.size() == 1) {
+    best.rank = Rank::winner;
+    return fmt::format("The winner among the correct strategies is {}: {}.", best.label(), claim);
+  }
+  for (CellSummary* cell : rivals) cell->rank = Rank::tie;
   return fmt::format("A tie between {}, whose 95% intervals overlap: up to {}.", labels_of(rivals), claim);
 }
 
+// Cells compete only under the same load, whatever their guards.
+RunSettings load_of(const CellSummary& cell) {
+  RunSettings load;
+  for (const Setting& setting : settings_table()) {
+    if (setting.traits.role == Setting::Role::load) load[setting.id] = cell.repeats.key.settings[setting.id];
+  }
+  return load;
+}
+
 void rank_cells(Summary& summary) {
-  const auto load_of = [](const CellSummary& cell) {
-    const bool timed = cell.number("duration_ms").has_value();
-    std::string load;
-    for (const Setting& setting : settings_table()) {
-      if (describes_load(setting) && !(timed && setting.name() == "requests"))
-        load += text_in(cell.row, setting.column()) + "\n";
-    }
-    return load;
-  };
   for (const Group& rivals : grouped(summary, load_of)) {
     // In an open loop the offered rate sets the pace, not the strategy.
-    if (rivals.size() < 2 || rivals.front()->number("rate")) continue;
-    if (std::string sentence = rank(rivals, summary.environment); !sentence.empty())
-      summary.conclusions.push_back(sentence);
+    if (rivals.size() < 2 || rate_of(rivals.front()) > 0) continue;
+    if (const auto sentence = rank(rivals, summary.environment)) summary.conclusions.push_back(*sentence);
   }
+}
+
+// The cells differ only in their rate.
+std::string find_capacity(Group sweep, const std::string& name) {
+  std::ranges::sort(sweep, {}, rate_of);
+  const auto first_broken =
+      std::ranges::find_if(sweep, [](const CellSummary* cell) { return !cell->kept_limits || !cell->may_win(); });
+  if (first_broken == sweep.begin()) {
+    return fmt::format("Capacity of {}: below {} arrivals/s, the lowest rate tried.", name,
+                       rounded(rate_of(sweep.front())));
+  }
+  const double capacity = rate_of(*std::prev(first_broken));
+  for (CellSummary* cell : sweep) cell->capacity = capacity;
+  return fmt::format("Capacity of {}: {} arrivals/s within its limits{}.", name, rounded(capacity),
+                     first_broken == sweep.end() ? ", the highest rate tried" : "");
 }
 
 void find_capacities(Summary& summary) {
   const auto without_rate = [](const CellSummary& cell) {
-    return replaced(cell.cell.label + " ", fmt::format(" rate={} ", text_in(cell.row, "rate")), " ");
+    return cell.repeats.label_without(rate_of(&cell) > 0 ? std::optional(SettingId::rate) : std::nullopt);
   };
-  for (Group& sweep : grouped(summary, without_rate)) {
-    if (sweep.size() < 2 || !sweep.front()->number("rate") || field(sweep.front()->row, "kept_limits").is_null())
-      continue;
-    std::ranges::sort(sweep, {}, [](const CellSummary* cell) { return cell->number("rate"); });
-    const auto broke =
-        std::ranges::find_if(sweep, [](const CellSummary* cell) { return !cell->kept_limits || !cell->may_win(); });
-    const std::string name = trimmed(without_rate(*sweep.front()));
-    if (broke == sweep.begin()) {
-      summary.conclusions.push_back(fmt::format("Capacity of {}: below {} arrivals/s, the lowest rate tried.", name,
-                                                rounded(sweep.front()->number("rate").value_or(0))));
-      continue;
-    }
-    const CellSummary& highest = **(broke - 1);
-    const Json capacity = field(highest.row, "rate");
-    for (CellSummary* cell : sweep) cell->row["capacity"] = capacity;
-    summary.conclusions.push_back(fmt::format("Capacity of {}: {} arrivals/s within its limits{}.", name,
-                                              rounded(highest.number("rate").value_or(0)),
-                                              broke == sweep.end() ? ", the highest rate tried" : ""));
+  for (const Group& sweep : grouped(summary, without_rate)) {
+    if (sweep.size() < 2 || rate_of(sweep.front()) == 0 || !sweep.front()->has_limits()) continue;
+    summary.conclusions.push_back(find_capacity(sweep, without_rate(*sweep.front())));
   }
 }
 
+bool control_survived(const CellSummary& cell) {
+  return cell.first().strategy.is_control && cell.verdict == Verdict::correct;
+}
+
+bool did_not_break_as_expected(const CellSummary& cell) {
+  return !cell.first().strategy.is_control && cell.verdict == Verdict::correct && !cell.first().expect.empty();
+}
+
+bool failed_too_many(const CellSummary& cell) { return cell.verdict == Verdict::correct && !cell.may_win(); }
+
+bool cancelled_nothing(const CellSummary& cell) {
+  const std::vector<double> cancelled = cell.repeats.values(Column::cancelled);
+  return cell.setting(SettingId::cancel_share) > 0 && std::ranges::count(cancelled, 0) == std::ssize(cancelled);
+}
+
 bool fell_behind(const CellSummary& cell) {
-  const auto rate = cell.number("rate");
-  const double offered_ms = rate ? 1000 * cell.number("requests").value_or(0) / *rate : 0;
-  return cell.number("backlog_ms").value_or(0) > std::max(100.0, offered_ms / 20);
+  const double rate = rate_of(&cell);
+  const double offered_ms = rate > 0 ? 1000 * cell.setting(SettingId::requests).value_or(0) / rate : 0;
+  return cell.number(Column::backlog_ms) > std::max(kLeastBacklogMillis, kLeastBacklogShare * offered_ms);
+}
+
+bool client_was_busy(const CellSummary& cell, const Environment& environment) {
+  const double cores = environment.cpu_limit.value_or(static_cast<double>(environment.cores));
+  const double seconds = cell.number(Column::seconds).value_or(0);
+  return seconds > kLeastSecondsForCpu && cell.number(Column::client_cpu_seconds) > kBusyClientShare * cores * seconds;
 }
 
 }  // namespace
@@ -136,30 +158,17 @@ void add_cautions(Summary& summary) {
     }
     if (!group.empty()) summary.cautions.push_back(fmt::format(sentence, labels_of(group)));
   };
-  const auto is_control = [](const CellSummary& cell) { return text_in(cell.row, "strategy") == "none"; };
-  const double cores =
-      number_in(summary.environment, "cpu_limit").value_or(number_in(summary.environment, "cores").value_or(1));
-
   caution(
       "The control survived ({}), so this run proves nothing about the other strategies' safety. Raise the contention.",
-      [&](const CellSummary& cell) { return is_control(cell) && cell.verdict == Verdict::correct; });
-  caution("Expected to break, but did not in this run: {}.", [&](const CellSummary& cell) {
-    return !is_control(cell) && cell.verdict == Verdict::correct && !field(cell.row, "expect").is_null();
-  });
-  caution("Correct, but failed more than 1% of requests, and so not ranked: {}.",
-          [](const CellSummary& cell) { return cell.verdict == Verdict::correct && !cell.may_win(); });
+      control_survived);
+  caution("Expected to break, but did not in this run: {}.", did_not_break_as_expected);
+  caution("Correct, but failed more than 1% of requests, and so not ranked: {}.", failed_too_many);
   caution("No order was cancelled by {}, so cancellations were not tested. Lower --threads, or raise --requests.",
-          [](const CellSummary& cell) {
-            const std::vector<double> cancelled = cell.cell.values("cancelled");
-            return cell.number("cancel_share") > 0 && std::ranges::count(cancelled, 0) == std::ssize(cancelled);
-          });
+          cancelled_nothing);
   caution("The offered rate was not sustained by {}: a backlog built up, and the latency includes it.", fell_behind);
   caution("stockbench itself used up most of the CPU with {}, so it may have set the pace. Give it more cores.",
-          [&](const CellSummary& cell) {
-            const double seconds = cell.number("seconds").value_or(0);
-            return seconds > 0.1 && cell.number("client_cpu_seconds").value_or(0) > 0.7 * cores * seconds;
-          });
-  if (const std::string build = text_in(summary.environment, "build_type"); build == "Debug") {
+          [&](const CellSummary& cell) { return client_was_busy(cell, summary.environment); });
+  if (summary.environment.is_debug_build()) {
     summary.cautions.emplace_back("This is a debug build, so its timings are too slow.");
   }
 }

@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <set>
+#include <array>
 
+#include "results/environment_json.h"
 #include "results/statistics.h"
 
 namespace stockbench {
@@ -11,11 +12,12 @@ namespace {
 
 // Probes are short, so on one machine their medians wander by this much.
 constexpr double kProbeNoise = 1.1;
+constexpr double kSignificanceLevel = 0.05;
 
-std::vector<double> probe_values(const Json& environment, std::string_view probe) {
+std::vector<double> probe_values(const Environment& environment, std::optional<double> Probe::*job) {
   std::vector<double> values;
-  for (const Json& round : field(environment, "probes")) {
-    if (const auto value = number_in(round, probe); value > 0) values.push_back(*value);
+  for (const Probe& probe : environment.probes) {
+    if (const double millis = (probe.*job).value_or(0); millis > 0) values.push_back(millis);
   }
   return values;
 }
@@ -25,37 +27,37 @@ std::vector<double> probe_values(const Json& environment, std::string_view probe
 // A neighbour that takes a core delays a few requests by whole time slices, so tails grow more than averages do.
 double MachineChange::excuse(bool for_speed) const { return for_speed ? slowdown : slowdown * slowdown; }
 
-std::optional<MachineChange> machine_change(const Json& base_environment, const Json& new_environment) {
-  const std::pair<const char*, const char*> probes[] = {
-      {"round_trip_ms", "a round trip"}, {"commit_ms", "a durable commit"}, {"cpu_ms", "arithmetic"}};
+std::optional<MachineChange> machine_change(const Environment& base, const Environment& now) {
+  const std::pair<std::optional<double> Probe::*, const char*> jobs[] = {
+      {&Probe::round_trip_ms, "a round trip"}, {&Probe::commit_ms, "a durable commit"}, {&Probe::cpu_ms, "arithmetic"}};
   std::optional<MachineChange> change;
   std::vector<std::string> slower;
-  for (const auto& [probe, job] : probes) {
-    std::vector<double> base = probe_values(base_environment, probe);
-    const std::vector<double> now = probe_values(new_environment, probe);
-    if (base.empty() || now.empty()) continue;
+  for (const auto& [job, job_name] : jobs) {
+    std::vector<double> base_times = probe_values(base, job);
+    const std::vector<double> new_times = probe_values(now, job);
+    if (base_times.empty() || new_times.empty()) continue;
     if (!change) change.emplace();
-    const double ratio = median(now) / median(base);
-    for (double& value : base) value *= kProbeNoise;
-    if (p_value_of_being_higher(base, now) > 0.05) continue;
+    const double ratio = median(new_times) / median(base_times);
+    for (double& value : base_times) value *= kProbeNoise;
+    if (p_value_of_being_higher(base_times, new_times) > kSignificanceLevel) continue;
     change->slowdown = std::max(change->slowdown, ratio);
-    slower.push_back(fmt::format("{} took {:.2f} times as long", job, ratio));
+    slower.push_back(fmt::format("{} took {:.2f} times as long", job_name, ratio));
   }
   if (change) change->description = fmt::format("The machine itself was slower: {}.", fmt::join(slower, "; "));
   return change;
 }
 
-std::vector<std::string> environment_differences(const Json& base, const Json& now) {
-  std::set<std::string> names;
-  for (const Json* side : {&base, &now}) {
-    for (const auto& member : side->items()) names.insert(member.key());
+std::vector<std::string> environment_differences(const Environment& base, const Environment& now) {
+  std::map<std::string, std::array<std::string, 2>> values;  // by name: the baseline's, and the new one
+  std::array sides = {base, now};
+  for (size_t side = 0; side < sides.size(); ++side) {
+    sides[side].started_at.clear();  // it always differs
+    for (const auto& [name, value] : describe(sides[side])) values[name][side] = value;
   }
-  for (const char* always_differs : {"started_at", "command", "probes"}) names.erase(always_differs);
   const auto shown = [](const std::string& text) { return text.empty() ? "none" : text; };
   std::vector<std::string> differences;
-  for (const std::string& name : names) {
-    if (field(base, name) == field(now, name)) continue;
-    differences.push_back(fmt::format("{}: {}, now {}", name, shown(text_in(base, name)), shown(text_in(now, name))));
+  for (const auto& [name, both] : values) {
+    if (both[0] != both[1]) differences.push_back(fmt::format("{}: {}, now {}", name, shown(both[0]), shown(both[1])));
   }
   return differences;
 }

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <vector>
-
-#include "base/json.h"
+#include "results/environment.h"
 
 namespace stockbench {
 
@@ -16,9 +14,9 @@ struct MachineChange {
 };
 
 // Nothing if either side has no probes.
-std::optional<MachineChange> machine_change(const Json& base_environment, const Json& new_environment);
+std::optional<MachineChange> machine_change(const Environment& base, const Environment& now);
 
 // "cores: 2, now 4"
-std::vector<std::string> environment_differences(const Json& base, const Json& now);
+std::vector<std::string> environment_differences(const Environment& base, const Environment& now);
 
 }  // namespace stockbench

@@ -1,86 +1,86 @@
 #include "results/result.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
-#include <unordered_map>
-
-#include "results/columns.h"
 
 namespace stockbench {
 namespace {
 
-// With a duration, the count of requests is an outcome and not a setting.
-std::string identifying_text(const Json& run, const std::string& column) {
-  return column == "requests" && !field(run, "duration_ms").is_null() ? "" : text_in(run, column);
-}
-
-// A setting that merely follows from an earlier one, as stock does from requests, would add nothing to a label.
-void label_siblings(const std::vector<CellRuns*>& siblings) {
-  std::vector<std::string> labels(siblings.size());
-  std::vector<std::string> swept;
+// The settings that tell the cells of one case apart. One that only follows from an earlier one, as stock does from
+// requests, tells no more cells apart, and is left out.
+std::vector<SettingId> swept_settings(const std::vector<CellRuns*>& siblings) {
+  std::vector<SettingId> swept;
+  std::vector<std::vector<std::optional<double>>> values_so_far(siblings.size());
   size_t distinct = 1;
-  for (const Setting& setting : settings_table()) {
+  for (const SettingId id : kSettingIds) {
     if (distinct == siblings.size()) break;
-    const std::string column = setting.column();
-    std::vector<std::string> longer = labels;
-    for (size_t at = 0; at < siblings.size(); ++at) {
-      const Json& run = siblings[at]->first();
-      const bool set = !identifying_text(run, column).empty();
-      longer[at] += fmt::format(" {}={}", setting.name(), set ? setting_as_typed(setting, field(run, column)) : "none");
-    }
-    const size_t now = std::set<std::string>(longer.begin(), longer.end()).size();
-    if (now == distinct) continue;
-    distinct = now;
-    labels = std::move(longer);
-    swept.push_back(setting.name());
+    auto with_this_one = values_so_far;
+    for (size_t cell = 0; cell < siblings.size(); ++cell)
+      with_this_one[cell].push_back(siblings[cell]->key.settings[id]);
+    const size_t now_distinct = std::set(with_this_one.begin(), with_this_one.end()).size();
+    if (now_distinct == distinct) continue;
+    distinct = now_distinct;
+    values_so_far = std::move(with_this_one);
+    swept.push_back(id);
   }
-  for (size_t at = 0; at < siblings.size(); ++at) {
-    siblings[at]->label = text_in(siblings[at]->first(), "case") + labels[at];
-    siblings[at]->swept = swept;
-  }
+  return swept;
 }
 
 }  // namespace
 
-Verdict verdict_of(const Json& run) { return verdict_named(text_in(run, "verdict")).value_or(Verdict::inconclusive); }
-
-const Json& CellRuns::worst() const {
-  return **std::ranges::max_element(runs, {}, [](const Json* run) {
-    return std::pair(verdict_of(*run), !field(field(*run, "evidence"), "findings").empty());
-  });
+CellKey CellKey::of(const Run& run) {
+  CellKey key{run.case_name, run.strategy.name, run.settings};
+  // With a duration, the count of requests is an outcome and not a setting.
+  if (key.settings[SettingId::duration]) key.settings[SettingId::requests].reset();
+  return key;
 }
 
-std::vector<double> CellRuns::values(std::string_view column) const {
+bool CellKey::operator<(const CellKey& other) const {
+  if (case_name != other.case_name) return case_name < other.case_name;
+  if (strategy != other.strategy) return strategy < other.strategy;
+  return settings < other.settings;
+}
+
+std::string CellRuns::label_without(std::optional<SettingId> left_out) const {
+  std::string label = key.case_name;
+  for (const SettingId id : swept) {
+    if (id != left_out) label += fmt::format(" {}={}", setting_of(id).name(), typed_value(key.settings, id));
+  }
+  return label;
+}
+
+const Run& CellRuns::worst() const {
+  const auto badness = [](const Run* run) { return std::pair(run->verdict, !run->evidence.findings.empty()); };
+  return **std::ranges::max_element(runs, {}, badness);
+}
+
+std::vector<double> CellRuns::values(Column column) const {
   std::vector<double> values;
-  for (const Json* run : runs) {
-    if (const auto value = number_in(*run, column)) values.push_back(*value);
+  for (const Run* run : runs) {
+    if (const std::optional<double> value = run->measures[column]) values.push_back(*value);
   }
   return values;
 }
 
-std::vector<CellRuns> cells_of(const std::vector<Json>& runs) {
-  std::vector<std::string> columns = {"case", "strategy"};
-  for (const Setting& setting : settings_table()) columns.push_back(setting.column());
+std::vector<CellRuns> cells_of(const std::vector<Run>& runs) {
   std::vector<CellRuns> cells;
-  std::unordered_map<std::string, size_t> places;
-  for (const Json& run : runs) {
-    std::string key;
-    for (const std::string& column : columns) key.append(identifying_text(run, column)).push_back('\n');
-    const auto [place, is_new] = places.emplace(key, cells.size());
-    if (is_new) cells.push_back({key, "", {}, {}});
-    cells[place->second].runs.push_back(&run);
+  std::map<CellKey, size_t> indexes;
+  for (const Run& run : runs) {
+    const auto [entry, is_new] = indexes.try_emplace(CellKey::of(run), cells.size());
+    if (is_new) cells.push_back({entry->first});
+    cells[entry->second].runs.push_back(&run);
   }
-  std::map<std::string, std::vector<CellRuns*>> by_case;
-  for (CellRuns& cell : cells)
-    by_case[text_in(cell.first(), "case") + "\n" + text_in(cell.first(), "strategy")].push_back(&cell);
-  for (const auto& [name, siblings] : by_case) label_siblings(siblings);
-  return cells;
-}
 
-std::string server_of(const Json& environment) {
-  const std::string version = text_in(environment, "server_version");
-  return text_in(environment, "server") + " " + version.substr(0, version.find('-'));
+  std::map<std::pair<std::string, std::string>, std::vector<CellRuns*>> by_case;
+  for (CellRuns& cell : cells) by_case[{cell.key.case_name, cell.key.strategy}].push_back(&cell);
+  for (const auto& [names, siblings] : by_case) {
+    const std::vector<SettingId> swept = swept_settings(siblings);
+    for (CellRuns* cell : siblings) cell->swept = swept;
+  }
+  return cells;
 }
 
 }  // namespace stockbench

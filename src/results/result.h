@@ -3,36 +3,45 @@
 #include <string>
 #include <vector>
 
-#include "base/json.h"
-#include "model/verdict.h"
+#include "results/environment.h"
+#include "results/run.h"
 
 namespace stockbench {
 
 struct Result {
-  Json environment = Json::object();
-  std::vector<Json> runs;
+  Environment environment;
+  std::vector<Run> runs;
 };
 
-Verdict verdict_of(const Json& run);
+// Equal in two results if the same thing ran.
+struct CellKey {
+  std::string case_name;
+  std::string strategy;
+  RunSettings settings;
+
+  static CellKey of(const Run& run);
+
+  bool operator==(const CellKey&) const = default;
+  bool operator<(const CellKey& other) const;
+};
 
 // The repeats of one cell. It points into a Result.
 struct CellRuns {
-  std::string key;                 // equal in two results if the same thing ran
-  std::string label;               // its case, and whatever sets it apart from that case's other cells
-  std::vector<std::string> swept;  // the names of those settings
-  std::vector<const Json*> runs;
+  CellKey key;
+  std::vector<SettingId> swept = {};  // the settings that set it apart from its case's other cells
+  std::vector<const Run*> runs = {};
 
-  const Json& first() const { return *runs.front(); }
+  // Its case and its swept settings, such as "atomic threads=4".
+  std::string label() const { return label_without(std::nullopt); }
+  std::string label_without(std::optional<SettingId> left_out) const;
+  const Run& first() const { return *runs.front(); }
   // The first run with the worst verdict; among equals, one that has findings.
-  const Json& worst() const;
+  const Run& worst() const;
   // Leaves out the runs in which it was not measured.
-  std::vector<double> values(std::string_view column) const;
+  std::vector<double> values(Column column) const;
 };
 
 // In the order in which they first ran.
-std::vector<CellRuns> cells_of(const std::vector<Json>& runs);
-
-// "MySQL 8.4.2"
-std::string server_of(const Json& environment);
+std::vector<CellRuns> cells_of(const std::vector<Run>& runs);
 
 }  // namespace stockbench

@@ -1,134 +1,122 @@
 #include "results/result_file.h"
 
-#include <simdjson.h>
-
-#include "results/columns.h"
-#include "results/writers.h"
-#include "session/catalog.h"
+#include "base/text.h"
+#include "results/environment_json.h"
 
 namespace stockbench {
 namespace {
 
 constexpr size_t kMaxResultBytes = size_t{512} << 20;
-constexpr size_t kMaxResultDepth = 32;
+constexpr int kMaxResultDepth = 32;
 
-// simdjson parses; a result of 10,000 runs would take nlohmann's own parser longer than the rest of `compare`.
-Json adopted(simdjson::dom::element element, Evidence evidence) {
-  using Type = simdjson::dom::element_type;
-  switch (element.type()) {
-    case Type::OBJECT: {
-      const simdjson::dom::object members(element);
-      Json object = Json::object();
-      object.get_ref<Json::object_t&>().reserve(members.size());
-      for (const auto [key, value] : members) {
-        if (evidence == Evidence::keep || key != "evidence") append(object, key, adopted(value, evidence));
-      }
-      return object;
+// The parser's callback. It turns each run into a Run as soon as it is parsed, and drops its JSON. So the memory is
+// that of the typed runs, and not that of a tree of the whole file.
+class RunCollector {
+ public:
+  RunCollector(const std::string& source, const ReadOptions& options) : source_(source), options_(options) {}
+
+  // False drops what was parsed, or the value of a key.
+  bool keeps(int depth, Json::parse_event_t event, const Json& parsed) {
+    using Event = Json::parse_event_t;
+    if (depth > kMaxResultDepth) throw InputError("{} is nested deeper than the limit of {}", source_, kMaxResultDepth);
+    if (event == Event::key) return keeps_member(depth, parsed.get_ref<const std::string&>());
+    const bool is_whole_value = event == Event::object_end || event == Event::array_end || event == Event::value;
+    if (!in_runs_ || depth != kDepthOfRun || !is_whole_value) return true;
+    add_run(parsed);
+    return false;
+  }
+
+  // Throws InputError for the first run that could not be read.
+  std::vector<Run> take_runs() {
+    if (first_problem_) throw InputError("{}", *first_problem_);
+    return std::move(runs_);
+  }
+
+ private:
+  static constexpr int kDepthOfRootMember = 1;
+  static constexpr int kDepthOfRun = 2;
+  static constexpr int kDepthOfRunMember = 3;
+
+  bool keeps_member(int depth, const std::string& key) {
+    if (depth == kDepthOfRootMember) {
+      in_runs_ = key == "runs";
+      return key != "summary";  // it is worked out again from the runs
     }
-    case Type::ARRAY: {
-      Json array = Json::array();
-      for (const simdjson::dom::element value : simdjson::dom::array(element))
-        array.push_back(adopted(value, evidence));
-      return array;
+    const bool is_evidence = in_runs_ && depth == kDepthOfRunMember && key == kEvidenceKey;
+    return options_.with_evidence || !is_evidence;
+  }
+
+  // A problem waits until the end, because a newer schema version would be the better message.
+  void add_run(const Json& stored) {
+    if (first_problem_) return;
+    try {
+      runs_.push_back(read_run(stored, options_.traits_of_workload));
+    } catch (const InputError& error) {
+      first_problem_ = fmt::format("{}: run {} {}", source_, runs_.size() + 1, error.what());
     }
-    case Type::STRING:
-      return std::string_view(element);
-    case Type::INT64:
-      return static_cast<int64_t>(element);
-    case Type::UINT64:
-    case Type::DOUBLE:
-      return static_cast<double>(element);
-    case Type::BOOL:
-      return static_cast<bool>(element);
-    default:
-      return nullptr;
+  }
+
+  const std::string& source_;
+  const ReadOptions& options_;
+  bool in_runs_ = false;
+  std::vector<Run> runs_;
+  std::optional<std::string> first_problem_;
+};
+
+void check_root(const Json& root, const std::string& source) {
+  const Json& version = field(root, "schema_version");
+  const bool is_versioned = version.is_number_integer() && version >= 1;
+  if (is_versioned && version > kSchemaVersion) {
+    throw InputError("{} has schema version {}, newer than the {} that this stockbench reads; upgrade stockbench",
+                     source, text_of(version), kSchemaVersion);
+  }
+  if (!is_versioned || !field(root, "runs").is_array() || !field(root, "environment").is_object()) {
+    throw InputError("{} is JSON, but not a stockbench result: it needs schema_version, environment and runs", source);
   }
 }
 
-void add_missing_settings(Json& run, const std::vector<std::string>& columns) {
-  if (std::ranges::all_of(columns, [&](const std::string& column) { return run.contains(column); })) return;
-  SettingUse use;
-  use = traits_of_workload(text_in(run, "strategy")).settings;
-  Values stored;
-  for (const Setting& setting : settings_table()) {
-    succeeds([&] { stored[setting.id] = setting.parse(setting_as_typed(setting, run.at(setting.column()))); });
-  }
-  const Settings defaults = resolve(stored, use);
-  for (const Setting& setting : settings_table()) {
-    if (run.contains(setting.column())) continue;
-    append(run, setting.column(),
-           use.includes(setting.id) ? setting_as_column(setting, setting.get(defaults)) : Json());
-  }
-}
-
-std::string one_per_line(const std::vector<const Json*>& rows) {
+template <class Row>
+std::string one_per_line(const std::vector<Row>& rows, Json (*as_json)(const Row&)) {
   std::string text = "[";
-  for (const Json* row : rows) text.append(text.size() > 1 ? ",\n    " : "\n    ").append(dumped(*row));
+  for (const Row& row : rows) text.append(text.size() > 1 ? ",\n    " : "\n    ").append(dumped(as_json(row)));
   return text + "\n  ]";
 }
 
 }  // namespace
 
 std::string result_json(const Result& result, const Summary& summary, const Json& extra) {
-  std::vector<const Json*> runs;
-  std::vector<const Json*> cells;
-  for (const Json& run : result.runs) runs.push_back(&run);
-  for (const CellSummary& cell : summary.cells) cells.push_back(&cell.row);
-  Json head = {{"schema_version", kSchemaVersion}, {"environment", result.environment}};
+  Json head = {{"schema_version", kSchemaVersion}, {"environment", environment_json(result.environment)}};
   head.update(extra);
-  std::string text = dumped(head, 2);
-  text.resize(text.size() - 2);  // reopens the object
-  return text + ",\n  \"runs\": " + one_per_line(runs) + ",\n  \"summary\": " + one_per_line(cells) + "\n}\n";
+  std::string open_head = dumped(head, 2);
+  open_head.resize(open_head.rfind('\n'));  // without its closing brace
+  return fmt::format("{},\n  \"runs\": {},\n  \"summary\": {}\n}}\n", open_head, one_per_line(result.runs, run_json),
+                     one_per_line(summary.cells, cell_json));
 }
 
-void save_result(const Result& result, const fs::path& folder) {
-  write_atomically(folder / "result.json", result_json(result, Summary(result)));
-  write_atomically(folder / "runs.csv", runs_csv(result));
-}
-
-Result parse_result(const std::string& text, const std::string& source, Evidence evidence) {
-  simdjson::dom::parser parser;
-  simdjson::dom::element root;
-  simdjson::error_code error = parser.allocate(text.size(), kMaxResultDepth);
-  if (error == simdjson::SUCCESS) error = parser.parse(text).get(root);
-  if (error == simdjson::DEPTH_ERROR)
-    throw InputError("{} is nested deeper than the limit of {}", source, kMaxResultDepth);
-  if (error == simdjson::UTF8_ERROR) throw InputError("{} is not saved as UTF-8", source);
-  if (error != simdjson::SUCCESS)
+Result parse_result(const std::string& text, const std::string& source, const ReadOptions& options) {
+  RunCollector collector(source, options);
+  const auto callback = [&](int depth, Json::parse_event_t event, Json& parsed) {
+    return collector.keeps(depth, event, parsed);
+  };
+  Json root;
+  try {
+    root = Json::parse(text, callback);
+  } catch (const Json::exception& error) {
+    // The library has one error id for every fault of syntax.
+    const bool is_bad_utf8 = std::string_view(error.what()).find("ill-formed UTF-8") != std::string_view::npos;
+    if (is_bad_utf8) throw InputError("{} is not saved as UTF-8", source);
     throw InputError("{} is not whole JSON: it is truncated, or another kind of file", source);
-
-  int64_t version = 0;
-  simdjson::dom::array runs;
-  simdjson::dom::element environment;
-  const bool versioned = root["schema_version"].get(version) == simdjson::SUCCESS && version >= 1;
-  if (version > kSchemaVersion) {
-    throw InputError("{} has schema version {}, newer than the {} that this stockbench reads; upgrade stockbench",
-                     source, version, kSchemaVersion);
   }
-  if (!versioned || root["runs"].get(runs) != simdjson::SUCCESS ||
-      root["environment"].get(environment) != simdjson::SUCCESS || !environment.is_object()) {
-    throw InputError("{} is JSON, but not a stockbench result: it needs schema_version, environment and runs", source);
-  }
-
-  std::vector<std::string> columns;
-  for (const Setting& setting : settings_table()) columns.push_back(setting.column());
-  Result result{adopted(environment, Evidence::keep), {}};
-  for (const simdjson::dom::element stored : runs) {
-    Json& run = result.runs.emplace_back(adopted(stored, evidence));
-    if (!field(run, "strategy").is_string() || !field(run, "case").is_string() ||
-        !verdict_named(text_in(run, "verdict"))) {
-      throw InputError("{}: run {} lacks a case, a strategy or a valid verdict", source, result.runs.size());
-    }
-    add_missing_settings(run, columns);
-  }
+  check_root(root, source);
+  Result result{read_environment(field(root, "environment")), collector.take_runs()};
   if (result.runs.empty()) throw InputError("{} holds no runs", source);
   return result;
 }
 
-Result load_result(const fs::path& path, Evidence evidence) {
+Result load_result(const fs::path& path, const ReadOptions& options) {
   std::error_code ignored;
   const fs::path file = fs::is_directory(path, ignored) ? path / "result.json" : path;
-  return parse_result(read_file(file, kMaxResultBytes), file.string(), evidence);
+  return parse_result(read_file(file, kMaxResultBytes), file.string(), options);
 }
 
 }  // namespace stockbench

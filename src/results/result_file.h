@@ -1,21 +1,23 @@
 #pragma once
 
 #include "base/files.h"
-#include "results/summary.h"
+#include "results/run_json.h"
 
 namespace stockbench {
 
 inline constexpr int kSchemaVersion = 1;
 
-// The text of result.json. `extra` members follow the summary.
+// The text of result.json. `extra` members come before the runs.
 std::string result_json(const Result& result, const Summary& summary, const Json& extra = Json::object());
-// Writes result.json and runs.csv, each atomically. Throws EnvironmentError.
-void save_result(const Result& result, const fs::path& folder);
 
-enum class Evidence { keep, skip };
-// Both throw InputError. A setting that an older result lacks is given its default.
-Result parse_result(const std::string& text, const std::string& source, Evidence evidence = Evidence::keep);
+struct ReadOptions {
+  TraitsOfWorkload traits_of_workload;
+  bool with_evidence = true;  // it is most of the file, and a comparison needs none
+};
+
+// Both throw InputError.
+Result parse_result(const std::string& text, const std::string& source, const ReadOptions& options);
 // From a result.json, or the folder that holds one.
-Result load_result(const fs::path& path, Evidence evidence = Evidence::keep);
+Result load_result(const fs::path& path, const ReadOptions& options);
 
 }  // namespace stockbench

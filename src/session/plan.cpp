@@ -3,12 +3,28 @@
 #include <algorithm>
 
 #include "base/errors.h"
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "model/requests.h"
 #include "session/catalog.h"
 
 namespace stockbench {
 namespace {
+
+// Throws InputError if a limit names no measured column.
+std::vector<ColumnLimit> column_limits(const std::vector<Limit>& limits) {
+  std::vector<ColumnLimit> resolved;
+  for (const Limit& limit : limits) {
+    const std::optional<Column> column = column_named(limit.column);
+    if (!column) {
+      std::vector<std::string> names;
+      for (const ColumnInfo& known : kColumns) names.emplace_back(known.name);
+      throw InputError("{}: {}", limit.origin, unknown_name("column", limit.column, names));
+    }
+    resolved.push_back({*column, limit.least, limit.most});
+  }
+  return resolved;
+}
 
 struct ChosenCase {
   Case entry;
@@ -122,7 +138,8 @@ void add_cells(const Scenario& scenario, const ChosenCase& chosen, const Sweeps&
     return std::ranges::count(chosen.entry.limits, limit.column, &Limit::column) == 0;
   });
   for (const Values& values : combinations(sweeps, workload->settings())) {
-    Cell cell{scenario.name, entry.name, workload, resolve(values, workload->settings()), values, entry.expect, limits};
+    Cell cell{scenario.name, entry.name,           workload, resolve(values, workload->settings()), values,
+              entry.expect,  column_limits(limits)};
     check_combination(cell.settings, values);
     in_context(workload->name(), [&] { workload->check(cell.settings); });
     plan.cells.push_back(std::move(cell));

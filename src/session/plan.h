@@ -1,22 +1,9 @@
 #pragma once
 
+#include "measure/cell.h"
 #include "scenario/scenario.h"
-#include "workload/workload.h"
 
 namespace stockbench {
-
-// One workload with one value of each setting. A run is one repeat of it.
-struct Cell {
-  std::string scenario;
-  std::string name;  // its case's
-  WorkloadRef workload;
-  Settings settings;
-  Values given = {};
-  std::set<Verdict> expect = {};
-  std::vector<Limit> limits = {};
-
-  Needs needs() const { return workload->needs(settings); }
-};
 
 struct Plan {
   std::vector<Cell> cells;

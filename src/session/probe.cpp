@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "base/cpu_limit.h"
+#include "base/json.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "base/version.h"
@@ -57,17 +58,22 @@ void compute_on_every_core() {
   }
 }
 
-Json processor_name() {
+std::optional<std::string> processor_name() {
   std::ifstream about("/proc/cpuinfo");
   for (std::string line; std::getline(about, line);) {
     if (line.starts_with("model name")) return trimmed(line.substr(line.find(':') + 1));
   }
-  return nullptr;
+  return std::nullopt;
+}
+
+std::string transport_of(MysqlAdmin& mysql) {
+  if (!mysql.address().socket.empty()) return "socket";
+  return mysql.connection().is_encrypted() ? "TLS" : "TCP";
 }
 
 }  // namespace
 
-Json probe_machine(Servers& servers, bool may_write) {
+Probe probe_machine(Servers& servers, bool may_write) {
   MysqlConnection& admin = servers.mysql().connection();
   std::optional<double> commit;
   if (may_write) {
@@ -76,39 +82,53 @@ Json probe_machine(Servers& servers, bool may_write) {
     admin.run("INSERT INTO " + table + " VALUES (1, 0)");
     commit = median_millis(60, [&] { admin.run("UPDATE " + table + " SET count = count + 1 WHERE id = 1"); });
   }
-  return {{"round_trip_ms", measured(median_millis(200, [&] { admin.run("DO 0"); }))},
-          {"commit_ms", measured(commit)},
-          {"cpu_ms", measured(median_millis(3, compute_on_every_core))}};
+  return {.round_trip_ms = to_stored_precision(median_millis(200, [&] { admin.run("DO 0"); })),
+          .commit_ms = to_stored_precision(commit),
+          .cpu_ms = to_stored_precision(median_millis(3, compute_on_every_core))};
 }
 
-Json describe_environment(Servers& servers, const ServerOptions& options, const std::string& command) {
+Environment describe_environment(Servers& servers, const ServerOptions& options, const std::string& command) {
   utsname system{};
   uname(&system);
   MysqlAdmin& mysql = servers.mysql();
   const RedisWorkspace::Product redis = servers.has_redis() ? servers.redis().product() : RedisWorkspace::Product();
-  const bool encrypted = mysql.connection().is_encrypted();
-  Json environment = {{"stockbench_version", kVersion},
-                      {"build_type", kBuildType},
-                      {"started_at", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)))},
-                      {"command", command},
-                      {"system", fmt::format("{} {} {}", system.sysname, system.release, system.machine)},
-                      {"processor", processor_name()},
-                      {"cores", usable_cores()},
-                      {"cpu_limit", measured(cpu_limit())},
-                      {"server", mysql.is_mariadb() ? "MariaDB" : "MySQL"},
-                      {"server_version", mysql.variables().at("version")},
-                      {"server_is_private", servers.mysql_is_private()},
-                      {"transport", !mysql.address().socket.empty() ? "socket"
-                                    : encrypted                     ? "TLS"
-                                                                    : "TCP"},
-                      {"mysqld_options", fmt::to_string(fmt::join(options.mysqld.options, " "))},
-                      {"redis_server", redis.version ? Json(redis.name) : Json()},
-                      {"redis_version", redis.version ? Json(*redis.version) : Json()}};
-  for (const auto& [name, value] : mysql.variables()) {
-    if (name != "version") environment[name] = value;
-  }
-  environment["probes"] = Json::array();
+
+  Environment environment;
+  environment.stockbench_version = kVersion;
+  environment.build_type = kBuildType;
+  environment.started_at = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
+  environment.command = command;
+  environment.system = fmt::format("{} {} {}", system.sysname, system.release, system.machine);
+  environment.processor = processor_name();
+  environment.cores = usable_cores();
+  environment.cpu_limit = to_stored_precision(cpu_limit());
+  environment.server = mysql.is_mariadb() ? "MariaDB" : "MySQL";
+  environment.server_version = mysql.variables().at("version");
+  environment.server_is_private = servers.mysql_is_private();
+  environment.transport = transport_of(mysql);
+  environment.mysqld_options = fmt::to_string(fmt::join(options.mysqld.options, " "));
+  if (redis.version) environment.redis_server = redis.name;
+  environment.redis_version = redis.version;
+  environment.server_variables = mysql.variables();
+  environment.server_variables.erase("version");
   return environment;
+}
+
+std::string scheduling_policy_name(int policy) {
+  switch (policy & ~SCHED_RESET_ON_FORK) {
+    case SCHED_OTHER:
+      return "SCHED_OTHER";
+    case SCHED_BATCH:
+      return "SCHED_BATCH";
+    case SCHED_IDLE:
+      return "SCHED_IDLE";
+    case SCHED_FIFO:
+      return "SCHED_FIFO";
+    case SCHED_RR:
+      return "SCHED_RR";
+    default:
+      return fmt::format("policy {}", policy);
+  }
 }
 
 }  // namespace stockbench

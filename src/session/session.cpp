@@ -3,9 +3,8 @@
 #include <numeric>
 
 #include "base/text.h"
+#include "measure/measure.h"
 #include "model/requests.h"
-#include "results/record.h"
-#include "results/result_file.h"
 #include "runner/fault.h"
 #include "runner/race.h"
 #include "session/probe.h"
@@ -62,7 +61,7 @@ std::vector<size_t> order_of_round(const Plan& plan, int64_t round) {
 // Rewriting a large result after every run would take quadratic time, so saving gets a twentieth of it at most.
 class Saver {
  public:
-  Saver(const Result& result, fs::path folder) : result_(result), folder_(std::move(folder)) {}
+  Saver(const Result& result, std::function<void(const Result&)> save) : result_(result), save_(std::move(save)) {}
 
   void save_if_cheap() {
     if (Clock::now() >= next_) save();
@@ -71,14 +70,14 @@ class Saver {
   void save() {
     if (result_.runs.empty()) return;
     const Time start = Clock::now();
-    save_result(result_, folder_);
+    save_(result_);
     const Nanos took = Clock::now() - start;
     next_ = result_.runs.size() < 100 ? start : Clock::now() + 20 * took;
   }
 
  private:
   const Result& result_;
-  fs::path folder_;
+  std::function<void(const Result&)> save_;
   Time next_;
 };
 
@@ -91,18 +90,19 @@ void run_rounds(const Plan& plan, const SessionOptions& options, Saver& saver, R
   if (plan.cells.size() * static_cast<size_t>(plan.repeat) > 1) warm_up(plan, servers, progress);
 
   for (int64_t round = 1; round <= plan.repeat; ++round) {
-    if (plan.repeat > 1) result.environment["probes"].push_back(probe_machine(servers, may_write));
+    if (plan.repeat > 1) result.environment.probes.push_back(probe_machine(servers, may_write));
     for (const size_t index : order_of_round(plan, round)) {
       const Cell& cell = plan.cells[index];
       const Race race =
           run_race(*cell.workload, cell.settings, servers, [&](double share) { progress.show(cell.name, share); });
-      result.runs.push_back(make_record(cell, round, race));
+      result.runs.push_back(measure_run(cell, round, race));
+      result.environment.scheduling_policy = scheduling_policy_name(race.history->control->scheduling_policy);
       if (options.show_sql && round == 1) {
         progress.clear();
         show_steps(cell, race);
       }
       saver.save_if_cheap();
-      progress.finish_run(cell.name, text_in(result.runs.back(), "verdict"));
+      progress.finish_run(cell.name, name_of(result.runs.back().verdict));
     }
   }
 }
@@ -135,7 +135,7 @@ ServerOptions fitted_to(const std::vector<Cell>& cells, ServerOptions options) {
 }
 
 void run_plan(const Plan& plan, const SessionOptions& options, Result& result) {
-  Saver saver(result, options.output);
+  Saver saver(result, options.save);
   try {
     run_rounds(plan, options, saver, result);
   } catch (const std::exception&) {

@@ -8,15 +8,15 @@ namespace stockbench {
 
 struct SessionOptions {
   ServerOptions servers;
-  fs::path output;
   std::string command;
   bool show_sql = false;
+  std::function<void(const Result&)> save;
 };
 
 // Fills in what the cells need of the servers and of this process. Throws if they cannot have it.
 ServerOptions fitted_to(const std::vector<Cell>& cells, ServerOptions options);
 
-// Runs the plan in interleaved rounds and saves as it goes. If it throws, `result` and the saved files hold every
+// Runs the plan in interleaved rounds and saves as it goes. If it throws, `result` and what was saved hold every
 // run that had finished.
 void run_plan(const Plan& plan, const SessionOptions& options, Result& result);
 

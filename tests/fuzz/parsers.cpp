@@ -1,9 +1,10 @@
 // Every parser that the project wrote or wraps must take any bytes, and fail only with a plain error.
 #include "cli/passwords.h"
+#include "output/writers.h"
 #include "results/result_file.h"
-#include "results/writers.h"
 #include "scenario/scenario.h"
 #include "servers/url.h"
+#include "session/catalog.h"
 #include "store/sql_text.h"
 #include "workload/deadlock_cause.h"
 #include "workloads/script/sql_guard.h"
@@ -26,7 +27,7 @@ void parse_every_way(const std::string& text) {
     if (const auto service = parse_scenario(text, "fuzz.toml").service) const Endpoint endpoint(*service);
   });
   tolerate_refusal([&] {
-    const Result result = parse_result(text, "fuzz.json");
+    const Result result = parse_result(text, "fuzz.json", {traits_of_workload});
     const Summary summary(result);
     const Comparison comparison = compare(result, result, 5);
     summary_text(summary, Markup::plain);

@@ -2,27 +2,31 @@
 #include <numeric>
 
 #include "base/text.h"
-#include "report/charts.h"
+#include "output/report/charts.h"
 
 namespace stockbench {
 namespace {
 
 struct Part {
-  const char* column;
+  Column column;
   const char* name;
   const char* colour;
 };
 
 std::vector<std::string> labels_of(const std::vector<const CellSummary*>& cells) {
   std::vector<std::string> labels;
-  for (const CellSummary* cell : cells) labels.push_back(cell->cell.label);
+  for (const CellSummary* cell : cells) labels.push_back(cell->label());
   return labels;
 }
 
-double speed_or_zero(const CellSummary* cell) { return cell->number("sales_per_second").value_or(0); }
+double speed_or_zero(const CellSummary* cell) { return cell->number(Column::sales_per_second).value_or(0); }
+
+Interval interval_or_zero(const CellSummary* cell) {
+  return cell->intervals[Column::sales_per_second].value_or(Interval{0, 0});
+}
 
 double mean_of(const CellSummary& cell, const Part& part) {
-  const std::vector<double> values = cell.cell.values(part.column);
+  const std::vector<double> values = cell.repeats.values(part.column);
   return values.empty() ? 0
                         : std::max(std::reduce(values.begin(), values.end()) / static_cast<double>(values.size()), 0.0);
 }
@@ -55,7 +59,7 @@ Chart stacked_chart(const char* name, const char* title, const char* axis_title,
 std::string disqualification(const CellSummary& cell) {
   if (cell.may_win()) return "";
   if (cell.verdict != Verdict::correct) return std::string(name_of(cell.verdict));
-  return fmt::format("{}% failed", rounded(100 * cell.number("failed_share").value_or(0)));
+  return fmt::format("{}% failed", rounded(100 * cell.number(Column::failed_share).value_or(0)));
 }
 
 Chart sales_chart(const Subject& subject) {
@@ -64,11 +68,11 @@ Chart sales_chart(const Subject& subject) {
                            [](const CellSummary* cell) { return std::pair(cell->may_win(), speed_or_zero(cell)); });
   std::vector<double> extents;
   for (const CellSummary* cell : cells) {
-    for (const char* column : {"sales_per_second", "sales_per_second_low", "sales_per_second_high"})
-      extents.push_back(cell->number(column).value_or(0));
+    const Interval interval = interval_or_zero(cell);
+    extents.insert(extents.end(), {speed_or_zero(cell), interval.low, interval.high});
   }
   const bool intervals = std::ranges::any_of(
-      cells, [](const CellSummary* cell) { return cell->number("sales_per_second_low").has_value(); });
+      cells, [](const CellSummary* cell) { return cell->intervals[Column::sales_per_second].has_value(); });
   const Axis axis =
       Axis::fitting(intervals ? "sales a second: median and 95% interval" : "sales a second", extents, 30);
   const bool all_ranked = std::ranges::all_of(cells, &CellSummary::may_win);
@@ -78,7 +82,7 @@ Chart sales_chart(const Subject& subject) {
   for (double row = -1; const CellSummary* cell : cells) {
     ++row;
     const double speed = std::max(speed_or_zero(cell), axis.low);
-    const Pen pen = pen_of(text_in(cell->row, "strategy"));
+    const Pen pen = pen_of(cell->first().strategy);
     // A bar's length means nothing on a log scale, so there it is a dot.
     if (!axis.logarithmic) {
       canvas.bar(row, 0, speed, cell->may_win() ? pen.colour : kFaint, !cell->may_win());
@@ -87,13 +91,13 @@ Chart sales_chart(const Subject& subject) {
                      cell->may_win() ? 1 : 3);
       canvas.marker({speed, row}, cell->may_win() ? Pen{pen.colour} : Pen{kAlarm, 2}, cell->may_win() ? 1.3 : 1);
     }
-    const double high = std::max(cell->number("sales_per_second_high").value_or(0), speed);
-    if (const auto low = cell->number("sales_per_second_low"); low >= axis.low) {
+    const double high = std::max(interval_or_zero(cell).high, speed);
+    if (const double low = interval_or_zero(cell).low; low > 0 && low >= axis.low) {
       // White behind it, or it would vanish on a dark bar.
       for (const auto& [colour, width] : {std::pair("#ffffff", 3.5), std::pair(kInk, 1.5)}) {
         if (axis.logarithmic && width > 2) continue;
-        canvas.segment({*low, row}, {high, row}, colour, width);
-        for (const double end : {*low, high}) canvas.segment({end, row - 0.16}, {end, row + 0.16}, colour, width);
+        canvas.segment({low, row}, {high, row}, colour, width);
+        for (const double end : {low, high}) canvas.segment({end, row - 0.16}, {end, row + 0.16}, colour, width);
       }
     }
     const std::string figure = speed_or_zero(cell) > 0 ? rounded(speed) : "nothing sold";
@@ -105,32 +109,32 @@ Chart sales_chart(const Subject& subject) {
 
 Chart outcomes_chart(const Subject& subject) {
   return stacked_chart("outcomes", "What became of the requests", "% of requests", subject,
-                       {{"sold", "sold", "#0072b2"},
-                        {"sold_out", "sold out", "#cfd6dd"},
-                        {"refused", "refused", "#8a949e"},
-                        {"cancelled", "cancelled", "#88ccee"},
-                        {"failed_deadlock", "failed: deadlock", "#d55e00"},
-                        {"failed_conflict", "failed: conflict", "#f0e442"},
-                        {"failed_lock_timeout", "failed: lock timeout", "#e69f00"},
-                        {"failed_pool_timeout", "failed: pool timeout", "#cc79a7"},
-                        {"failed_connection", "failed: connection", "#882255"},
-                        {"failed_other", "failed: other", "#663333"},
-                        {"unknown", "unknown", "#000000"}},
+                       {{Column::sold, "sold", "#0072b2"},
+                        {Column::sold_out, "sold out", "#cfd6dd"},
+                        {Column::refused, "refused", "#8a949e"},
+                        {Column::cancelled, "cancelled", "#88ccee"},
+                        {Column::failed_deadlock, "failed: deadlock", "#d55e00"},
+                        {Column::failed_conflict, "failed: conflict", "#f0e442"},
+                        {Column::failed_lock_timeout, "failed: lock timeout", "#e69f00"},
+                        {Column::failed_pool_timeout, "failed: pool timeout", "#cc79a7"},
+                        {Column::failed_connection, "failed: connection", "#882255"},
+                        {Column::failed_other, "failed: other", "#663333"},
+                        {Column::unknown, "unknown", "#000000"}},
                        [](const CellSummary& cell, double) { return std::string(name_of(cell.verdict)); });
 }
 
 Chart time_spent_chart(const Subject& subject) {
   return stacked_chart("time-spent", "Where the time went", "% of the mean request's time, which is given on the right",
                        subject,
-                       {{"time_thread_ms", "waiting for a thread", "#8a949e"},
-                        {"time_pool_ms", "the pool", "#cfd6dd"},
-                        {"time_lock_ms", "the lock", "#e69f00"},
-                        {"time_sql_ms", "SQL", "#0072b2"},
-                        {"time_commit_ms", "COMMIT", "#88ccee"},
-                        {"time_redis_ms", "Redis", "#d55e00"},
-                        {"time_service_ms", "the service", "#332288"},
-                        {"time_work_ms", "work and stalls", "#009e73"},
-                        {"time_backoff_ms", "backing off", "#cc79a7"}},
+                       {{Column::time_thread_ms, "waiting for a thread", "#8a949e"},
+                        {Column::time_pool_ms, "the pool", "#cfd6dd"},
+                        {Column::time_lock_ms, "the lock", "#e69f00"},
+                        {Column::time_sql_ms, "SQL", "#0072b2"},
+                        {Column::time_commit_ms, "COMMIT", "#88ccee"},
+                        {Column::time_redis_ms, "Redis", "#d55e00"},
+                        {Column::time_service_ms, "the service", "#332288"},
+                        {Column::time_work_ms, "work and stalls", "#009e73"},
+                        {Column::time_backoff_ms, "backing off", "#cc79a7"}},
                        [](const CellSummary&, double total) { return rounded(total) + " ms"; });
 }
 
@@ -146,19 +150,19 @@ Chart before_and_after_chart(const Comparison& comparison, const std::string& co
   std::vector<double> speeds;
   for (const CellChange* cell : cells) {
     labels.push_back(cell->label);
-    speeds.insert(speeds.end(), {cell->changes[0].base.value_or(0), cell->changes[0].now.value_or(0)});
+    speeds.insert(speeds.end(), {cell->speed.base.value_or(0), cell->speed.now.value_or(0)});
   }
   const Axis axis = Axis::fitting("sales a second: before in grey, after in the strategy's colour", speeds, 30);
   Canvas canvas = Canvas::with_rows("Before and after", conditions, labels, axis, 290);
   for (double row = 0; const CellChange* cell : cells) {
-    const double before = std::max(cell->changes[0].base.value_or(0), axis.low);
-    const double after = std::max(cell->changes[0].now.value_or(0), axis.low);
+    const double before = std::max(cell->speed.base.value_or(0), axis.low);
+    const double after = std::max(cell->speed.now.value_or(0), axis.low);
     const bool correct = cell->verdict == Verdict::correct;
     canvas.bar(row - 0.18, axis.low, before, "#c5cbd3", cell->base_verdict != Verdict::correct, 0.32);
     canvas.bar(row + 0.18, axis.low, after, correct ? pen_of(cell->strategy).colour : kFaint, !correct, 0.32);
     const bool worse = cell->status == ExitStatus::finding;
     const std::string figures =
-        fmt::format("{} to {}", rounded(cell->changes[0].base.value_or(0)), rounded(cell->changes[0].now.value_or(0)));
+        fmt::format("{} to {}", rounded(cell->speed.base.value_or(0)), rounded(cell->speed.now.value_or(0)));
     const std::string remark = !correct ? fmt::format(", {}", name_of(cell->verdict.value_or(Verdict::inconclusive)))
                                : worse  ? ", worse"
                                         : "";
@@ -168,36 +172,35 @@ Chart before_and_after_chart(const Comparison& comparison, const std::string& co
 }
 
 std::optional<Chart> timeline_chart(const CellSummary& cell, size_t number) {
-  const Json& timeline = field(field(cell.cell.worst(), "evidence"), "timeline");
-  const Json& steps = field(timeline, "steps");
-  if (!steps.is_array() || steps.empty() || steps.size() > 100) return std::nullopt;
+  constexpr size_t kMostSteps = 100;
+  const std::optional<Timeline>& timeline = cell.repeats.worst().evidence.timeline;
+  if (!timeline || timeline->steps.empty() || timeline->steps.size() > kMostSteps) return std::nullopt;
+  const std::vector<Timeline::Step>& steps = timeline->steps;
   const std::array<const char*, 4> colours = {"#0072b2", "#e69f00", "#009e73", "#cc79a7"};
   std::vector<std::pair<std::string, Pen>> legend;
   std::vector<std::string> rows;
   double origin = 1e18;
   double finish = 0;
-  const auto who = [](const Json& step) { return "request " + shortened(text_in(step, "request"), 12); };
-  for (const Json& step : steps) {
+  const auto who = [](const Timeline::Step& step) { return fmt::format("request {}", step.request); };
+  for (const Timeline::Step& step : steps) {
     if (std::ranges::count(legend, who(step), &std::pair<std::string, Pen>::first) == 0) {
       legend.emplace_back(who(step), Pen{colours[legend.size() % colours.size()]});
     }
-    rows.push_back(replaced(text_in(step, "step"), " (id, user_id, product_id, quantity)", ""));
-    origin = std::min(origin, number_in(step, "start_ms").value_or(0));
-    finish = std::max(finish, number_in(step, "end_ms").value_or(0));
+    rows.push_back(replaced(step.text, " (id, user_id, product_id, quantity)", ""));
+    origin = std::min(origin, step.start_ms);
+    finish = std::max(finish, step.end_ms);
   }
   const Axis axis = Axis::fitting("ms from the first step shown", {finish - origin}, 1);
-  Canvas canvas = Canvas::with_rows(fmt::format("{}: a {}, step by step", shortened(cell.cell.label, 50),
-                                                replaced(text_in(timeline, "kind"), "_", " ")),
-                                    "Each bar runs from a step's start to its answer, which stands beside it", rows,
-                                    axis, 190, legend);
-  for (double row = 0; const Json& step : steps) {
+  Canvas canvas = Canvas::with_rows(
+      fmt::format("{}: a {}, step by step", shortened(cell.label(), 50), replaced(timeline->kind, "_", " ")),
+      "Each bar runs from a step's start to its answer, which stands beside it", rows, axis, 190, legend);
+  for (double row = 0; const Timeline::Step& step : steps) {
     const double least = axis.high / 150;
-    const double start = std::min(number_in(step, "start_ms").value_or(0) - origin, axis.high - least);
-    const double end = std::max(number_in(step, "end_ms").value_or(0) - origin, start + least);
+    const double start = std::min(step.start_ms - origin, axis.high - least);
+    const double end = std::max(step.end_ms - origin, start + least);
     canvas.bar(row, start, end,
                std::ranges::find(legend, who(step), &std::pair<std::string, Pen>::first)->second.colour);
-    const std::string result = text_in(step, "result");
-    canvas.text_beside({end, row++}, shortened(result, 21), result.starts_with("deadlock") ? kAlarm : kInk);
+    canvas.text_beside({end, row++}, shortened(step.result, 21), step.is_deadlock_victim ? kAlarm : kInk);
   }
   return canvas.finish(fmt::format("timeline-{}", number));
 }

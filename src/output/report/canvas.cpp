@@ -1,4 +1,4 @@
-#include "report/canvas.h"
+#include "output/report/canvas.h"
 
 #include <fmt/format.h>
 
@@ -52,30 +52,14 @@ void fit_linear(Axis& axis, double most) {
 
 }  // namespace
 
-// From the colour-blind-safe sets of Paul Tol and of Okabe and Ito. No such set has fifteen colours, so near ones
-// get different markers.
-Pen pen_of(const std::string& strategy, int nth_case) {
-  static const std::vector<std::pair<std::string, Pen>> kPens = {{"none", {"#777777", 5}},
-                                                                 {"synchronized", {"#999933", 9}},
-                                                                 {"pessimistic-read", {"#cc6677", 11}},
-                                                                 {"pessimistic-write", {"#0072b2", 7}},
-                                                                 {"pessimistic-force-increment", {"#882255", 13}},
-                                                                 {"optimistic", {"#e69f00", 5}},
-                                                                 {"named-lock", {"#aa4499", 9}},
-                                                                 {"redis-spin", {"#ddcc77", 11}},
-                                                                 {"redis-pubsub", {"#d55e00", 13}},
-                                                                 {"redis-fenced", {"#663333", 7}},
-                                                                 {"atomic", {"#009e73", 5}},
-                                                                 {"redis-counter", {"#ee99aa", 9}},
-                                                                 {"slotted", {"#56b4e9", 11}},
-                                                                 {"skip-locked", {"#225522", 13}},
-                                                                 {"batched", {"#332288", 15}}};
-  static const std::vector<Pen> kOthers = {
+Pen pen_of(const RunStrategy& strategy, int nth_case) {
+  // For scripts and services. From Paul Tol's colour-blind-safe sets.
+  static const std::vector<ChartStyle> kSpareStyles = {
       {"#000000", 6}, {"#33bbee", 4}, {"#ee3377", 8}, {"#44aa99", 10}, {"#997700", 12}};
-  const auto known = std::ranges::find(kPens, strategy, &std::pair<std::string, Pen>::first);
-  Pen pen = known != kPens.end() ? known->second : kOthers[std::hash<std::string>()(strategy) % kOthers.size()];
-  pen.dash = 1 + nth_case % 5;
-  return pen;
+  constexpr int kDashTypes = 5;
+  const ChartStyle& spare = kSpareStyles[std::hash<std::string>()(strategy.name) % kSpareStyles.size()];
+  const ChartStyle style = strategy.style.value_or(spare);
+  return {style.colour, style.marker, 1 + nth_case % kDashTypes};
 }
 
 Axis Axis::fitting(std::string title, std::vector<double> values, double widest_linear) {

@@ -1,4 +1,4 @@
-#include "report/html.h"
+#include "output/report/html.h"
 
 #include <fmt/format.h>
 

@@ -2,8 +2,10 @@
 
 #include <span>
 
+#include "base/files.h"
+#include "base/json.h"
+#include "output/grid.h"
 #include "results/compare.h"
-#include "results/grid.h"
 #include "results/summary.h"
 
 namespace stockbench {
@@ -17,6 +19,9 @@ std::vector<std::string> remarks_on(const CellSummary& cell);
 enum class Markup { plain, colour, markdown };
 std::string summary_text(const Summary& summary, Markup markup);
 std::string comparison_text(const Comparison& comparison, Markup markup);
+
+// Writes result.json and runs.csv, each atomically. Throws EnvironmentError.
+void save_result(const Result& result, const fs::path& folder);
 
 std::string runs_csv(const Result& result);
 // Either may be null.

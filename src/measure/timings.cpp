@@ -1,4 +1,4 @@
-#include "results/timings.h"
+#include "measure/timings.h"
 
 #include <algorithm>
 #include <numeric>

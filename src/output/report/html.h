@@ -3,8 +3,8 @@
 #include <deque>
 #include <variant>
 
-#include "report/chart.h"
-#include "results/grid.h"
+#include "output/grid.h"
+#include "output/report/chart.h"
 
 namespace stockbench {
 

@@ -3,7 +3,8 @@
 #include <optional>
 #include <span>
 
-#include "report/chart.h"
+#include "output/report/chart.h"
+#include "results/run.h"
 
 namespace stockbench {
 
@@ -18,7 +19,7 @@ struct Pen {
 };
 
 // A strategy's colour and marker are the same in every chart. Its further cases differ by their dashes.
-Pen pen_of(const std::string& strategy, int nth_case = 0);
+Pen pen_of(const RunStrategy& strategy, int nth_case = 0);
 
 struct Axis {
   std::string title;

@@ -1,4 +1,4 @@
-#include "results/grid.h"
+#include "output/grid.h"
 
 #include <fmt/format.h>
 

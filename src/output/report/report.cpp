@@ -1,13 +1,13 @@
-#include "report/report.h"
+#include "output/report/report.h"
 
 #include <algorithm>
 #include <map>
 
 #include "base/text.h"
-#include "report/charts.h"
-#include "report/html.h"
-#include "results/statistics.h"
-#include "results/writers.h"
+#include "output/report/charts.h"
+#include "output/report/html.h"
+#include "output/writers.h"
+#include "results/environment_json.h"
 
 namespace stockbench {
 namespace {
@@ -25,14 +25,14 @@ std::vector<const CellSummary*> most_telling(const Summary& summary, size_t coun
   for (const CellSummary& cell : summary.cells) cells.push_back(&cell);
   if (cells.size() <= count) return cells;
   std::ranges::stable_sort(cells, std::greater(), [](const CellSummary* cell) {
-    return std::pair(cell->may_win(), cell->number("sales_per_second"));
+    return std::pair(cell->may_win(), cell->number(Column::sales_per_second));
   });
   std::map<std::string, int> seen;
   std::map<const CellSummary*, int> place;
   size_t findings = 0;
   for (const CellSummary* cell : cells) {
     const bool leads = !cell->findings.empty() && ++findings <= count / 2;
-    place[cell] = leads ? -1 : seen[text_in(cell->row, "case")]++;
+    place[cell] = leads ? -1 : seen[cell->first().case_name]++;
   }
   std::ranges::stable_sort(cells, {}, [&](const CellSummary* cell) { return place.at(cell); });
   cells.resize(count);
@@ -40,14 +40,23 @@ std::vector<const CellSummary*> most_telling(const Summary& summary, size_t coun
   return cells;
 }
 
+// By itself, the control's name would read as "no strategy".
+std::string label_in_a_sentence(const CellSummary& cell) {
+  const RunStrategy& strategy = cell.first().strategy;
+  const bool is_bare_control =
+      strategy.is_control && cell.repeats.swept.empty() && cell.first().case_name == strategy.name;
+  return is_bare_control ? fmt::format("the unguarded control ({})", strategy.name) : cell.label();
+}
+
 class ResultSections {
  public:
   ResultSections(HtmlPage& page, const Result& result, std::string file_prefix)
       : page_(page), summary_(result), file_prefix_(std::move(file_prefix)) {
-    subject_ = {most_telling(summary_, kCellsInAChart), server_of(result.environment) + "; " + summary_.load()};
+    subject_ = {most_telling(summary_, kCellsInAChart),
+                result.environment.server_and_version() + "; " + summary_.load()};
   }
 
-  std::string title() const { return "stockbench: " + text_in(summary_.cells.front().row, "scenario"); }
+  std::string title() const { return "stockbench: " + summary_.scenario(); }
   const std::string& conditions() const { return subject_.conditions; }
 
   void add_answer() {
@@ -57,9 +66,7 @@ class ResultSections {
                                         "Inconclusive", "Violated, leaving the data wrong"};
       std::vector<std::string> labels;
       for (const CellSummary& cell : summary_.cells) {
-        // Bare, that strategy's name would read as "no strategy".
-        if (cell.verdict == verdict)
-          labels.push_back(cell.cell.label == "none" ? "the unguarded control (none)" : cell.cell.label);
+        if (cell.verdict == verdict) labels.push_back(label_in_a_sentence(cell));
       }
       const std::string names =
           labels.empty() ? "not one"
@@ -125,10 +132,10 @@ class ResultSections {
     }
     std::erase_if(rows, [](const CellSummary& cell) { return remarks_on(cell).empty(); });
     for (const CellSummary& cell : std::span(rows).first(std::min(rows.size(), kCellsExplained))) {
-      page_.heading(3, cell.cell.label);
+      page_.heading(3, cell.label());
       page_.list(remarks_on(cell));
-      const std::string innodb = text_in(field(cell.cell.worst(), "evidence"), "innodb_deadlock");
-      if (!innodb.empty()) page_.folded_code("InnoDB's report of one of these deadlocks", innodb);
+      const std::optional<std::string>& innodb = cell.repeats.worst().evidence.innodb_deadlock;
+      if (innodb) page_.folded_code("InnoDB's report of one of these deadlocks", *innodb);
     }
     say_if_cut(kCellsExplained, rows.size(), "explanations");
   }
@@ -136,14 +143,10 @@ class ResultSections {
   void add_environment() {
     page_.heading(2, "Environment");
     Grid grid{{"name", "value"}, 2};
-    for (const auto& member : summary_.environment.items()) {
-      const std::string value = text_of(member.value());
-      if (member.key() != "command" && member.key() != "probes" && !value.empty())
-        grid.rows.push_back({{member.key()}, {value}});
-    }
+    for (const auto& [name, value] : describe(summary_.environment)) grid.rows.push_back({{name}, {value}});
     page_.table(grid);
     page_.paragraph("To repeat this run:");
-    page_.code(text_in(summary_.environment, "command"));
+    page_.code(summary_.environment.command);
   }
 
   HtmlPage& page_;

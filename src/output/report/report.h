@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "report/chart.h"
+#include "output/report/chart.h"
 #include "results/result.h"
 
 namespace stockbench {

@@ -2,8 +2,7 @@
 #include <map>
 
 #include "base/text.h"
-#include "report/charts.h"
-#include "results/columns.h"
+#include "output/report/charts.h"
 #include "results/statistics.h"
 
 namespace stockbench {
@@ -13,7 +12,7 @@ using Point = Canvas::Point;
 
 struct Series {
   std::string name;
-  std::string strategy;
+  RunStrategy strategy;
   std::vector<Point> points = {};
   std::vector<Point> crosses = {};  // points that do not count
   std::optional<double> fault = {};
@@ -34,7 +33,7 @@ Chart draw_lines(const LineChart& chart, const std::vector<Series>& all) {
   std::map<std::string, int> cases;
   std::vector<double> heights;
   for (const Series& series : all) {
-    legend.emplace_back(series.name, pen_of(series.strategy, cases[series.strategy]++));
+    legend.emplace_back(series.name, pen_of(series.strategy, cases[series.strategy.name]++));
     for (const Point& point : series.points) heights.push_back(point.second);
   }
   if (std::ranges::any_of(all, [](const Series& series) { return !series.crosses.empty(); })) {
@@ -59,19 +58,12 @@ Chart draw_lines(const LineChart& chart, const std::vector<Series>& all) {
 
 Series series_of(const CellSummary& cell) {
   const std::string reason = disqualification(cell);
-  return {reason.empty() ? cell.cell.label : shortened(cell.cell.label, 44) + " (" + reason + ")",
-          text_in(cell.row, "strategy")};
+  return {reason.empty() ? cell.label() : shortened(cell.label(), 44) + " (" + reason + ")", cell.first().strategy};
 }
 
-std::optional<double> element(const Json& array, size_t index) {
-  return array.is_array() && index < array.size() && array[index].is_number()
-             ? std::optional(array[index].get<double>())
-             : std::nullopt;
-}
-
-const Json& run_of_median_length(const CellRuns& cell) {
-  std::vector<const Json*> runs = cell.runs;
-  std::ranges::sort(runs, {}, [](const Json* run) { return number_in(*run, "seconds"); });
+const Run& run_of_median_length(const CellRuns& cell) {
+  std::vector<const Run*> runs = cell.runs;
+  std::ranges::sort(runs, {}, [](const Run* run) { return run->measures[Column::seconds]; });
   return *runs[runs.size() / 2];
 }
 
@@ -80,27 +72,29 @@ Chart strips_over_time(const Subject& subject, bool of_sales) {
   std::vector<std::string> rows;
   for (const CellSummary* cell : subject.cells) rows.push_back(series_of(*cell).name);
   const bool faults = std::ranges::any_of(
-      subject.cells, [](const CellSummary* cell) { return cell->number("fault_at_ms").has_value(); });
+      subject.cells, [](const CellSummary* cell) { return cell->number(Column::fault_at_ms).has_value(); });
   const Axis axis = Axis::fitting(
       fmt::format("% of the run; each row is as high as its own peak{}", faults ? "; a red line marks the fault" : ""),
       {100}, 1);
   Canvas canvas = Canvas::with_rows(of_sales ? "Sales a second over the run" : "p99 latency over the run",
                                     subject.conditions, rows, axis, 290);
   for (double row = 0; const CellSummary* cell : subject.cells) {
-    const Json& run = run_of_median_length(cell->cell);
-    const Json& slices = field(field(field(run, "evidence"), "over_time"), of_sales ? "sales" : "latency_p99_ms");
-    const double seconds = number_in(run, "seconds").value_or(0);
-    const auto count = static_cast<double>(slices.size());
-    double peak = 0;
-    for (size_t at = 0; at < slices.size(); ++at) peak = std::max(peak, element(slices, at).value_or(0));
+    const Run& run = run_of_median_length(cell->repeats);
+    std::vector<double> heights;
+    for (const Evidence::Slice& slice : run.evidence.over_time) {
+      heights.push_back(std::max(of_sales ? slice.sales : slice.latency_p99_ms.value_or(0), 0.0));
+    }
+    const double seconds = run.measures[Column::seconds].value_or(0);
+    const auto count = static_cast<double>(heights.size());
+    const double peak = heights.empty() ? 0 : std::ranges::max(heights);
     const double floor = row + 0.4;
     std::vector<Point> outline;
-    for (size_t at = 0; at < slices.size() && peak > 0; ++at) {
-      const double top = floor - 0.8 * std::max(element(slices, at).value_or(0), 0.0) / peak;
+    for (size_t at = 0; at < heights.size() && peak > 0; ++at) {
+      const double top = floor - 0.8 * heights[at] / peak;
       for (const size_t edge : {at, at + 1}) outline.emplace_back(100 * static_cast<double>(edge) / count, top);
     }
-    canvas.area(outline, floor, pen_of(text_in(run, "strategy")).colour);
-    if (const auto fault = number_in(run, "fault_at_ms"); fault && seconds > 0) {
+    canvas.area(outline, floor, pen_of(run.strategy).colour);
+    if (const auto fault = run.measures[Column::fault_at_ms]; fault && seconds > 0) {
       canvas.segment({*fault / seconds / 10, row - 0.45}, {*fault / seconds / 10, row + 0.45}, kAlarm, 2);
     }
     const std::string height =
@@ -110,18 +104,50 @@ Chart strips_over_time(const Subject& subject, bool of_sales) {
   return canvas.finish(of_sales ? "sales-over-time" : "latency-over-time");
 }
 
+// Where a setting's value stands on an axis: "not set" first, then the numbers, then the words.
+struct AxisValue {
+  enum class Kind { unset, number, word };
+
+  Kind kind;
+  double number;
+  std::string typed;
+
+  static AxisValue of(const CellSummary& cell, const Setting& setting) {
+    const std::optional<double> value = cell.setting(setting.id);
+    std::string typed = typed_value(cell.first().settings, setting.id);
+    if (!value) return {Kind::unset, 0, std::move(typed)};
+    if (setting.type.word_for(*value) != nullptr) return {Kind::word, 0, std::move(typed)};
+    return {Kind::number, *value, std::move(typed)};
+  }
+
+  bool operator==(const AxisValue&) const = default;
+  bool operator<(const AxisValue& other) const {
+    return std::tie(kind, number, typed) < std::tie(other.kind, other.number, other.typed);
+  }
+};
+
+struct SweptMeasure {
+  const char* file;
+  Column column;
+  const char* title;
+  const char* unit;
+};
+
+constexpr std::array kSweptMeasures = {
+    SweptMeasure{"sales", Column::sales_per_second, "Sales a second", "sales a second"},
+    SweptMeasure{"p99", Column::latency_p99_ms, "p99 latency", "ms"}};
+
 // The series of one sweep chart: each case, with the other swept settings held still.
 std::vector<Series> sweep_series(const std::vector<const CellSummary*>& cells, const Setting& setting,
-                                 const std::vector<Json>& values, const char* column, size_t& left_out) {
+                                 const std::vector<AxisValue>& values, Column column, size_t& left_out) {
   std::vector<Series> all;
   std::map<std::string, size_t> places;
   for (const CellSummary* cell : cells) {
-    const Json& value = field(cell->row, setting.column());
-    const std::string name = trimmed(replaced(
-        cell->cell.label + " ", fmt::format(" {}={} ", setting.name(), setting_as_typed(setting, value)), " "));
+    const AxisValue value = AxisValue::of(*cell, setting);
+    const std::string name = cell->repeats.label_without(setting.id);
     const size_t place = places.emplace(name, places.size()).first->second;
     if (place >= kCellsInAChart) continue;
-    if (place == all.size()) all.push_back({name, text_in(cell->row, "strategy")});
+    if (place == all.size()) all.push_back({name, cell->first().strategy});
     const auto height = cell->number(column);
     if (!(height > 0)) continue;
     const Point point(static_cast<double>(std::lower_bound(values.begin(), values.end(), value) - values.begin()),
@@ -144,11 +170,9 @@ Chart latency_chart(const Subject& subject) {
     Series& series = all.emplace_back(series_of(*cell));
     for (size_t at = 0; at < names.size(); ++at) {
       std::vector<double> repeats;
-      for (const Json* run : cell->cell.runs) {
-        const Json& curve = field(field(*run, "evidence"), "latency_curve");
-        if (const auto millis = curve.is_array() && at < curve.size() ? element(curve[at], 1) : std::nullopt;
-            millis > 0)
-          repeats.push_back(*millis);
+      for (const Run* run : cell->repeats.runs) {
+        const std::vector<double>& curve = run->evidence.latency_curve_ms;
+        if (at < curve.size() && curve[at] > 0) repeats.push_back(curve[at]);
       }
       if (!repeats.empty()) series.points.emplace_back(at, median(repeats));
     }
@@ -164,21 +188,21 @@ std::vector<Chart> over_time_charts(const Subject& subject) {
   std::vector<Series> latency;
   std::vector<double> lengths;
   for (const CellSummary* cell : subject.cells) {
-    const Json& run = run_of_median_length(cell->cell);
-    const Json& slices = field(field(run, "evidence"), "over_time");
+    const Run& run = run_of_median_length(cell->repeats);
     Series series = series_of(*cell);
-    if (const auto fault = number_in(run, "fault_at_ms")) series.fault = *fault / 1000;
+    if (const auto fault = run.measures[Column::fault_at_ms]) series.fault = *fault / 1000;
     latency.push_back(series);
     sales.push_back(series);
     sales.back().points = {{0, 0}};
-    lengths.push_back(number_in(run, "seconds").value_or(0));
-    const size_t count = field(slices, "sales").size();
-    for (size_t slice = 0; slice < count; ++slice) {
-      const double end = lengths.back() * static_cast<double>(slice + 1) / static_cast<double>(count);
-      sales.back().points.emplace_back(
-          end, sales.back().points.back().second + element(field(slices, "sales"), slice).value_or(0));
-      if (const auto p99 = element(field(slices, "latency_p99_ms"), slice); p99 > 0)
-        latency.back().points.emplace_back(end, *p99);
+    lengths.push_back(run.measures[Column::seconds].value_or(0));
+    const std::vector<Evidence::Slice>& slices = run.evidence.over_time;
+    double sales_so_far = 0;
+    for (size_t index = 0; index < slices.size(); ++index) {
+      const double end = lengths.back() * static_cast<double>(index + 1) / static_cast<double>(slices.size());
+      sales_so_far += slices[index].sales;
+      sales.back().points.emplace_back(end, sales_so_far);
+      if (const double p99 = slices[index].latency_p99_ms.value_or(0); p99 > 0)
+        latency.back().points.emplace_back(end, p99);
     }
   }
   const Axis time = Axis::fitting("seconds into the run of median length", lengths, 1e30);
@@ -193,22 +217,19 @@ std::vector<Chart> sweep_charts(const Summary& summary, const std::string& condi
   std::vector<Chart> charts;
   for (const Setting& setting : settings_table()) {
     std::vector<const CellSummary*> cells;
-    std::vector<Json> values;
+    std::vector<AxisValue> values;
     for (const CellSummary& cell : summary.cells) {
-      if (std::ranges::count(cell.cell.swept, setting.name()) == 0) continue;
+      if (std::ranges::count(cell.repeats.swept, setting.id) == 0) continue;
       cells.push_back(&cell);
-      values.push_back(field(cell.row, setting.column()));
+      values.push_back(AxisValue::of(cell, setting));
     }
     if (cells.empty()) continue;
     std::sort(values.begin(), values.end());
     values.erase(std::unique(values.begin(), values.end()), values.end());
     std::vector<std::string> names;
-    for (const Json& value : values) names.push_back(setting_as_typed(setting, value));
+    for (const AxisValue& value : values) names.push_back(value.typed);
 
-    const std::array<std::array<const char*, 4>, 2> measures = {
-        {{"sales", "sales_per_second", "Sales a second", "sales a second"},
-         {"p99", "latency_p99_ms", "p99 latency", "ms"}}};
-    for (const auto& [file, column, title, unit] : measures) {
+    for (const auto& [file, column, title, unit] : kSweptMeasures) {
       size_t left_out = 0;
       const std::vector<Series> all = sweep_series(cells, setting, values, column, left_out);
       const std::string more =

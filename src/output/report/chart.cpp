@@ -1,4 +1,4 @@
-#include "report/chart.h"
+#include "output/report/chart.h"
 
 #include "base/child.h"
 #include "base/errors.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/canvas.h"
+#include "output/report/canvas.h"
 #include "results/compare.h"
 #include "results/summary.h"
 

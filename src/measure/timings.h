@@ -1,15 +1,12 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <vector>
 
 #include "history/history_view.h"
+#include "results/run.h"
 
 namespace stockbench {
-
-inline constexpr std::array<double, 12> kLatencyShares = {0.1,  0.25, 0.5,   0.75,  0.9,    0.95,
-                                                          0.98, 0.99, 0.995, 0.999, 0.9999, 1};
 
 struct Latency {
   Nanos least;

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "results/run.h"
+#include "workload/workload.h"
+
+namespace stockbench {
+
+// One workload with one value of each setting. A run is one repeat of it.
+struct Cell {
+  std::string scenario;
+  std::string name;  // its case's
+  WorkloadRef workload;
+  Settings settings;
+  Values given = {};
+  std::set<Verdict> expect = {};
+  std::vector<ColumnLimit> limits = {};
+
+  Needs needs() const { return workload->needs(settings); }
+};
+
+}  // namespace stockbench

@@ -1,0 +1,133 @@
+#include "measure/evidence.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/json.h"
+#include "base/text.h"
+
+namespace stockbench {
+namespace {
+
+constexpr size_t kTimelineSteps = 24;
+constexpr size_t kLongestDeadlockReport = 6000;
+
+using Steps = std::span<const TracedStep>;
+
+// InnoDB keeps only its latest deadlock, which on a shared server may be somebody else's.
+std::optional<std::string> own_deadlock_report(const std::string& status, const ConnectionLog& connections) {
+  const size_t start = status.find("*** (1) TRANSACTION:");
+  const size_t verdict = status.find("*** WE ROLL BACK", start);
+  if (verdict == std::string::npos) return std::nullopt;
+  std::string report;
+  bool ours = false;
+  for (const std::string& line : split(status.substr(start, status.find('\n', verdict) - start), '\n')) {
+    constexpr std::string_view kLabel = " thread id ";
+    if (const size_t label = line.find(kLabel); label != std::string::npos) {
+      ours |= connections.contains(std::strtoll(line.c_str() + label + kLabel.size(), nullptr, 10));
+    }
+    const bool row_dump = line.starts_with(' ') && line.find("; hex ") != std::string::npos;
+    if (!row_dump && !line.empty()) report += line + "\n";
+  }
+  return ours ? std::optional(shortened(report, kLongestDeadlockReport)) : std::nullopt;
+}
+
+// The requests that a timeline shows.
+struct Example {
+  std::string kind;
+  std::vector<RequestId> requests;
+  Nanos until = Nanos::max();  // steps that start later are left out
+};
+
+// Enough to tell SELECT, INSERT, UPDATE and DELETE apart.
+std::string_view verb_of(const TracedStep& step) { return step.text.view().substr(0, std::size("SELECT") - 1); }
+
+// The first victim, and a request that stood blocked in a like statement while the victim's last step ran.
+std::optional<Example> first_deadlock(Steps steps) {
+  const auto victim = std::ranges::find_if(steps, &TracedStep::is_deadlock_victim);
+  if (victim == steps.end()) return std::nullopt;
+  const TracedStep* rival = nullptr;
+  for (const TracedStep& step : steps) {
+    const bool of_another_request = step.request != victim->request && step.request != 0;
+    const bool overlaps = step.start <= victim->end && step.end >= victim->start;
+    if (!of_another_request || !overlaps || step.is_deadlock_victim || verb_of(step) != verb_of(*victim)) continue;
+    if (rival == nullptr || step.end < rival->end) rival = &step;
+  }
+  if (rival == nullptr) return Example{"deadlock", {victim->request}, victim->end};
+  return Example{"deadlock", {rival->request, victim->request}, std::max(victim->end, rival->end)};
+}
+
+std::optional<Example> choose_example(const Audit& audit, Steps steps) {
+  for (const Finding& finding : audit.findings) {
+    if (finding.kind == Finding::Kind::lost_update || finding.kind == Finding::Kind::duplicate) {
+      return Example{std::string(name_of(finding.kind)), finding.requests};
+    }
+  }
+  return first_deadlock(steps);
+}
+
+double stored_millis(Nanos span) { return to_stored_precision(in_millis(span)).value_or(0); }
+
+std::optional<Timeline> timeline_of(const RunFacts& run) {
+  const Steps steps = run.race.history->trace.steps();
+  const std::optional<Example> example = choose_example(run.audit, steps);
+  if (!example || example->requests.empty()) return std::nullopt;
+
+  std::vector<const TracedStep*> chosen;
+  std::set<RequestId> traced;
+  for (const TracedStep& step : steps) {
+    if (step.start > example->until || std::ranges::count(example->requests, step.request) == 0) continue;
+    chosen.push_back(&step);
+    traced.insert(step.request);
+  }
+  if (traced.size() < example->requests.size()) return std::nullopt;  // the trace was full by then
+  std::ranges::stable_sort(chosen, {}, &TracedStep::end);
+
+  Timeline timeline{example->kind, {}};
+  for (const TracedStep* step : std::span(chosen).last(std::min(chosen.size(), kTimelineSteps))) {
+    timeline.steps.push_back({.request = step->request,
+                              .start_ms = stored_millis(step->start),
+                              .end_ms = stored_millis(step->end),
+                              .text = run.race.run.without_prefixes(step->text.view()),
+                              .result = std::string(step->result.view()),
+                              .is_deadlock_victim = step->is_deadlock_victim});
+  }
+  return timeline;
+}
+
+std::vector<Evidence::Finding> findings_of(const RunFacts& run) {
+  std::vector<Evidence::Finding> findings;
+  const auto add = [&](Finding::Kind kind, std::string_view text) {
+    findings.push_back({std::string(name_of(kind)), std::string(text)});
+  };
+  for (const Finding& finding : run.audit.findings) add(finding.kind, finding.text);
+  const FirstMessage& remark = run.race.history->messages->remark;
+  if (remark.present()) add(Finding::Kind::remark, remark.text());
+  if (run.totals().all_deadlocks() > 0 && !run.race.innodb_status) {
+    add(Finding::Kind::remark,
+        "InnoDB's deadlock report is left out, because the account lacks the PROCESS privilege.");
+  }
+  return findings;
+}
+
+}  // namespace
+
+Evidence gather_evidence(const RunFacts& run) {
+  Evidence evidence;
+  evidence.findings = findings_of(run);
+  evidence.timeline = timeline_of(run);
+  if (run.race.innodb_status) {
+    evidence.innodb_deadlock = own_deadlock_report(*run.race.innodb_status, run.race.history->connections);
+  }
+  if (run.timings.all) {
+    for (const Nanos latency : run.timings.all->percentiles)
+      evidence.latency_curve_ms.push_back(stored_millis(latency));
+  }
+  for (const Slice& slice : run.timings.slices) {
+    const auto p99 = slice.p99 ? std::optional(stored_millis(*slice.p99)) : std::nullopt;
+    evidence.over_time.push_back({static_cast<double>(slice.sales), p99});
+  }
+  return evidence;
+}
+
+}  // namespace stockbench

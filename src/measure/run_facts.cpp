@@ -1,0 +1,36 @@
+#include "measure/run_facts.h"
+
+namespace stockbench {
+
+double RunFacts::failed_share() const {
+  const int64_t unserved = audit.failed() + audit.told(Outcome::unknown);
+  return static_cast<double>(unserved) / static_cast<double>(timings.timed_requests);
+}
+
+std::optional<int64_t> RunFacts::deadlocks(DeadlockCause cause) const {
+  return if_in_process(totals().deadlocks[static_cast<size_t>(cause)]);
+}
+
+double RunFacts::mean_millis_in(Phase phase) const {
+  return in_millis(totals().time[static_cast<size_t>(phase)]) / static_cast<double>(timings.timed_requests);
+}
+
+std::optional<Nanos> RunFacts::slept_per_round_trip() const {
+  if (totals().round_trips_delayed == 0) return std::nullopt;
+  return totals().delay_slept / totals().round_trips_delayed;
+}
+
+std::optional<Nanos> RunFacts::backlog() const {
+  if (settings.rate == 0) return std::nullopt;
+  // The time that the quickest sale took is no backlog.
+  const Nanos quickest_sale = timings.sales ? timings.sales->least : 0s;
+  return std::max<Nanos>(longest_backlog(race.view) - quickest_sale, 0s);
+}
+
+std::optional<Nanos> RunFacts::sales_stopped() const {
+  if (!race.fault_time) return std::nullopt;
+  const bool stock_still_wanted = audit.undersold.value_or(1) > 0;
+  return longest_stop(race.view, *race.fault_time, stock_still_wanted ? std::optional(timings.length) : std::nullopt);
+}
+
+}  // namespace stockbench

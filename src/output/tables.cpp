@@ -1,0 +1,222 @@
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "base/text.h"
+#include "output/writers.h"
+
+namespace stockbench {
+namespace {
+
+using Tone = Grid::Tone;
+
+Tone tone_of(Verdict verdict) {
+  if (verdict == Verdict::correct) return Tone::good;
+  return verdict == Verdict::violated ? Tone::bad : Tone::warning;
+}
+
+// A share that is not zero never shows as zero, nor one short of all as 100%.
+std::string percent(double share) {
+  if (share == 0 || share == 1) return share == 0 ? "0%" : "100%";
+  return share < 0.001 ? "<0.1%" : fmt::format("{:.1f}%", std::min(100 * share, 99.9));
+}
+
+std::string figure(std::optional<double> value) { return value ? rounded(*value) : "-"; }
+
+Grid::Entry column_entry(Column column, std::string text, Tone tone) {
+  return {std::move(text), tone, std::string(name_of(column))};
+}
+
+Grid::Entry count_entry(const CellSummary& cell, Column column, Tone if_any = Tone::plain) {
+  const auto value = cell.number(column);
+  return column_entry(column, value ? with_commas(std::llround(*value)) : "-", value > 0 ? if_any : Tone::plain);
+}
+
+Grid::Entry timing_entry(const CellSummary& cell, Column column) {
+  const auto value = cell.number(column);
+  return column_entry(column, figure(value), cell.may_win() || !value ? Tone::plain : Tone::faint);
+}
+
+Grid::Entry speed_entry(const CellSummary& cell) {
+  Grid::Entry entry = timing_entry(cell, Column::sales_per_second);
+  if (!cell.may_win() && cell.number(Column::sales_per_second)) entry.text = "(" + entry.text + ")";
+  return entry;
+}
+
+Grid::Entry interval_entry(const CellSummary& cell) {
+  const std::optional<Interval>& interval = cell.intervals[Column::sales_per_second];
+  return {interval ? rounded(interval->low) + "-" + rounded(interval->high) : "-", Tone::faint};
+}
+
+Grid::Entry failed_entry(const CellSummary& cell) {
+  const double share = cell.number(Column::failed_share).value_or(0);
+  return column_entry(Column::failed_share, percent(share), share > kMostFailedShare ? Tone::warning : Tone::plain);
+}
+
+// A service's own deadlocks cannot be told from others on its server.
+Grid::Entry deadlocks_entry(const CellSummary& cell) {
+  const Column column = cell.number(Column::deadlocks) ? Column::deadlocks : Column::deadlocks_server_wide;
+  return count_entry(cell, column, Tone::warning);
+}
+
+Grid::Entry outcome_entry(ExitStatus status) {
+  if (status == ExitStatus::finding) return {"worse", Tone::bad};
+  if (status == ExitStatus::ok) return {"ok", Tone::good};
+  return {"unjudged", Tone::warning};
+}
+
+std::string change_text(const Change& change) {
+  return change.base && change.now ? fmt::format("{:+.1f}%", 100 * (*change.now / *change.base - 1)) : "-";
+}
+
+// Paragraphs and lists, wrapped for a terminal or escaped for Markdown.
+class Page {
+ public:
+  explicit Page(Markup markup) : markup_(markup) {}
+
+  void line(const std::string& sentence) {
+    text_ += markup_ == Markup::markdown ? markdown_escaped(sentence) + "  \n"
+                                         : wrapped(one_line(sentence), kTerminalWidth) + "\n";
+  }
+
+  void paragraph(const std::vector<std::string>& sentences) {
+    if (!sentences.empty()) text_ += "\n";
+    for (const std::string& sentence : sentences) line(sentence);
+  }
+
+  void list(const std::string& title, const std::vector<std::string>& items) {
+    if (items.empty()) return;
+    const bool markdown = markup_ == Markup::markdown;
+    text_ += markdown ? "\n**" + markdown_escaped(title) + "**\n\n"
+                      : "\n" + shortened(one_line(title), kTerminalWidth - 1) + ":\n";
+    for (const std::string& item : items) {
+      text_ +=
+          (markdown ? "- " + markdown_escaped(item) : "  " + wrapped(one_line(item), kTerminalWidth - 2, "  ")) + "\n";
+    }
+  }
+
+  void grid(const Grid& grid) {
+    text_ += "\n" + (markup_ == Markup::markdown ? grid.as_markdown() : grid.as_text(markup_ == Markup::colour));
+  }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  Markup markup_;
+  std::string text_;
+};
+
+}  // namespace
+
+Grid verdict_grid(std::span<const CellSummary> cells) {
+  Grid grid{{}, 2};
+  grid.rows.resize(cells.size());
+  const auto add = [&](const char* heading, const std::function<Grid::Entry(const CellSummary&)>& entry_of) {
+    grid.headings.emplace_back(heading);
+    for (size_t row = 0; row < cells.size(); ++row) grid.rows[row].push_back(entry_of(cells[row]));
+  };
+  const auto add_count = [&](const char* heading, Column column, Tone if_any = Tone::plain) {
+    add(heading, [=](const CellSummary& cell) { return count_entry(cell, column, if_any); });
+  };
+  const auto add_timing = [&](const char* heading, Column column) {
+    add(heading, [=](const CellSummary& cell) { return timing_entry(cell, column); });
+  };
+  const bool any_refused =
+      std::ranges::any_of(cells, [](const CellSummary& cell) { return cell.number(Column::refused) > 0; });
+  const bool any_open_loop =
+      std::ranges::any_of(cells, [](const CellSummary& cell) { return cell.setting(SettingId::rate).has_value(); });
+  const bool any_interval = std::ranges::any_of(
+      cells, [](const CellSummary& cell) { return cell.intervals[Column::sales_per_second].has_value(); });
+
+  add("case", [](const CellSummary& cell) { return Grid::Entry{cell.label()}; });
+  add("verdict", [](const CellSummary& cell) {
+    return Grid::Entry{std::string(name_of(cell.verdict)), tone_of(cell.verdict), "verdict"};
+  });
+  add("failed", failed_entry);
+  add_count("sold", Column::sold);
+  add_count("sold out", Column::sold_out);
+  if (any_refused) add_count("refused", Column::refused);
+  add_count("lost", Column::lost_updates, Tone::bad);
+  add("deadlocks", deadlocks_entry);
+  add("sales/s", speed_entry);
+  // The terminal has room for only one of these.
+  if (any_open_loop) {
+    add_timing("sale p99", Column::sale_latency_p99_ms);
+  } else if (any_interval) {
+    add("95% interval", interval_entry);
+  } else {
+    add_timing("p50 ms", Column::latency_p50_ms);
+  }
+  add_timing("p99 ms", Column::latency_p99_ms);
+  return grid;
+}
+
+std::vector<std::string> remarks_on(const CellSummary& cell) {
+  std::vector<std::string> remarks;
+  for (const Evidence::Finding& finding : cell.repeats.worst().evidence.findings) remarks.push_back(finding.text);
+  const std::string fault = typed_value(cell.first().settings, SettingId::fault);
+  if (const auto stopped = cell.number(Column::sales_stopped_ms)) {
+    remarks.push_back(fmt::format("After the fault ({}), sales stopped for {} ms.", fault, rounded(*stopped)));
+  } else if (cell.number(Column::fault_at_ms)) {
+    remarks.push_back(
+        fmt::format("No buyer was left to serve after the fault ({}), so this run cannot show how long it stops sales. "
+                    "Raise --requests and --stock.",
+                    fault));
+  }
+  if (const auto deadlocks = cell.number(Column::deadlocks_server_wide);
+      !cell.number(Column::deadlocks) && deadlocks > 0) {
+    remarks.push_back(fmt::format("The server counted {} during the run, server-wide.",
+                                  counted(std::llround(*deadlocks), "deadlock")));
+  }
+  if (cell.verdict != Verdict::correct && cell.findings.empty() && cell.doubts.empty()) {
+    remarks.emplace_back("The scenario expects this verdict, so it does not change the exit status.");
+  }
+  remarks.insert(remarks.end(), cell.findings.begin(), cell.findings.end());
+  remarks.insert(remarks.end(), cell.doubts.begin(), cell.doubts.end());
+  return remarks;
+}
+
+std::string summary_text(const Summary& summary, Markup markup) {
+  Page page(markup);
+  page.line(fmt::format("{} on {}", summary.scenario(), summary.conditions()));
+  page.line(summary.load());
+  const auto slept = summary.cells.front().number(Column::rtt_slept_ms);
+  if (slept && summary.common_setting(SettingId::rtt) > 0) {
+    page.line(fmt::format("each round trip was really delayed by {} ms", rounded(*slept)));
+  }
+  page.grid(verdict_grid(summary.cells));
+  for (const CellSummary& cell : summary.cells) page.list(cell.label(), remarks_on(cell));
+  page.paragraph(summary.conclusions);
+  page.paragraph(summary.cautions);
+  return page.text();
+}
+
+Grid comparison_grid(const Comparison& comparison) {
+  Grid grid{{"case", "outcome", "verdict", "sales/s was", "now", "change", "sale p99 was", "now", "change"}, 3};
+  for (const CellChange& cell : comparison.cells) {
+    std::vector<Grid::Entry>& row = grid.rows.emplace_back();
+    row = {{cell.label},
+           outcome_entry(cell.status),
+           {cell.verdict ? std::string(name_of(*cell.verdict)) : "missing",
+            tone_of(cell.verdict.value_or(Verdict::inconclusive))}};
+    for (const Change& change : {cell.speed, cell.latency}) {
+      row.insert(row.end(), {{figure(change.base)},
+                             {figure(change.now)},
+                             {change_text(change), change.regressed ? Tone::bad : Tone::plain}});
+    }
+  }
+  return grid;
+}
+
+std::string comparison_text(const Comparison& comparison, Markup markup) {
+  Page page(markup);
+  page.line(fmt::format("Against the baseline, with a threshold of {}%", comparison.threshold_percent));
+  page.grid(comparison_grid(comparison));
+  for (const CellChange& cell : comparison.cells) page.list(cell.label, cell.reasons);
+  page.list("What differs between the environments", comparison.differences);
+  page.paragraph(comparison.remarks);
+  page.paragraph({comparison.conclusion()});
+  return page.text();
+}
+
+}  // namespace stockbench

@@ -1,0 +1,114 @@
+#include "results/evidence_json.h"
+
+#include "base/errors.h"
+#include "base/text.h"
+#include "history/step_trace.h"
+
+namespace stockbench {
+namespace {
+
+Json timeline_json(const std::optional<Timeline>& timeline) {
+  if (!timeline) return nullptr;
+  Json steps = Json::array();
+  for (const Timeline::Step& step : timeline->steps) {
+    steps.push_back({{"request", step.request},
+                     {"start_ms", measured(step.start_ms)},
+                     {"end_ms", measured(step.end_ms)},
+                     {"step", step.text},
+                     {"result", step.result}});
+  }
+  return {{"kind", timeline->kind}, {"steps", std::move(steps)}};
+}
+
+Json over_time_json(const std::vector<Evidence::Slice>& slices) {
+  Json sales = Json::array();
+  Json latencies = Json::array();
+  for (const Evidence::Slice& slice : slices) {
+    sales.push_back(std::llround(slice.sales));
+    latencies.push_back(measured(slice.latency_p99_ms));
+  }
+  return {{"sales", std::move(sales)}, {"latency_p99_ms", std::move(latencies)}};
+}
+
+std::optional<double> number_at(const Json& array, size_t index) {
+  return array.is_array() && index < array.size() ? number_of(array[index]) : std::nullopt;
+}
+
+std::optional<Timeline> read_timeline(const Json& stored) {
+  const Json& steps = field(stored, "steps");
+  if (!steps.is_array()) return std::nullopt;
+  Timeline timeline{text_in(stored, "kind"), {}};
+  for (const Json& step : steps) {
+    const std::string result = text_in(step, "result");
+    timeline.steps.push_back({.request = to_integer(text_in(step, "request")).value_or(0),
+                              .start_ms = number_in(step, "start_ms").value_or(0),
+                              .end_ms = number_in(step, "end_ms").value_or(0),
+                              .text = text_in(step, "step"),
+                              .result = result,
+                              // Schema 1 stores this only as the step's result.
+                              .is_deadlock_victim = result == kDeadlockVictim});
+  }
+  return timeline;
+}
+
+std::vector<Evidence::Slice> read_over_time(const Json& stored) {
+  const Json& sales = field(stored, "sales");
+  const Json& latencies = field(stored, "latency_p99_ms");
+  std::vector<Evidence::Slice> slices;
+  for (size_t index = 0; index < sales.size(); ++index) {
+    slices.push_back({number_at(sales, index).value_or(0), number_at(latencies, index)});
+  }
+  return slices;
+}
+
+ColumnLimit read_limit(const Json& stored) {
+  const std::string name = text_in(stored, "column");
+  const std::optional<Column> column = column_named(name);
+  if (!column) throw InputError("a limit on the column '{}'", one_line(name));
+  return {*column, number_in(stored, "min"), number_in(stored, "max")};
+}
+
+}  // namespace
+
+Json evidence_json(const Evidence& evidence) {
+  Json findings = Json::array();
+  for (const Evidence::Finding& finding : evidence.findings) {
+    findings.push_back({{"kind", finding.kind}, {"text", finding.text}});
+  }
+  Json curve = Json::array();
+  for (size_t index = 0; index < evidence.latency_curve_ms.size(); ++index) {
+    curve.push_back({kLatencyShares[index], measured(evidence.latency_curve_ms[index])});
+  }
+  Json limits = Json::array();
+  for (const ColumnLimit& limit : evidence.limits) {
+    limits.push_back({{"column", name_of(limit.column)}, {"min", or_null(limit.least)}, {"max", or_null(limit.most)}});
+  }
+  Json object = Json::object();
+  append(object, "findings", std::move(findings));
+  append(object, "timeline", timeline_json(evidence.timeline));
+  append(object, "innodb_deadlock", or_null(evidence.innodb_deadlock));
+  append(object, "latency_curve", std::move(curve));
+  append(object, "over_time", over_time_json(evidence.over_time));
+  append(object, "limits", std::move(limits));
+  return object;
+}
+
+Evidence read_evidence(const Json& stored) {
+  Evidence evidence;
+  for (const Json& finding : field(stored, "findings")) {
+    evidence.findings.push_back({text_in(finding, "kind"), text_in(finding, "text")});
+  }
+  evidence.timeline = read_timeline(field(stored, "timeline"));
+  if (const Json& report = field(stored, "innodb_deadlock"); !report.is_null()) {
+    evidence.innodb_deadlock = text_of(report);
+  }
+  for (const Json& share_and_millis : field(stored, "latency_curve")) {
+    if (evidence.latency_curve_ms.size() == kLatencyShares.size()) break;
+    evidence.latency_curve_ms.push_back(number_at(share_and_millis, 1).value_or(0));
+  }
+  evidence.over_time = read_over_time(field(stored, "over_time"));
+  for (const Json& limit : field(stored, "limits")) evidence.limits.push_back(read_limit(limit));
+  return evidence;
+}
+
+}  // namespace stockbench

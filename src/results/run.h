@@ -1,0 +1,89 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/verdict.h"
+#include "model/workload_traits.h"
+#include "results/column.h"
+
+namespace stockbench {
+
+inline constexpr std::array<double, 12> kLatencyShares = {0.1,  0.25, 0.5,   0.75,  0.9,    0.95,
+                                                          0.98, 0.99, 0.995, 0.999, 0.9999, 1};
+
+// Each value is as ValueType holds it, so a duration is in nanoseconds.
+// It is empty where the setting was not set, or where the workload does not use it.
+using RunSettings = EnumArray<SettingId, std::optional<double>, kSettingIds.size()>;
+
+RunSettings run_settings(const Settings& settings, const SettingUse& use);
+// As it would be typed; "none" if it is empty.
+std::string typed_value(const RunSettings& settings, SettingId id);
+
+// The workload that ran. Results call it the strategy.
+struct RunStrategy {
+  std::string name;
+  bool is_control = false;
+  std::optional<ChartStyle> style = {};
+
+  static RunStrategy of(std::string name, const WorkloadTraits& traits) {
+    return {std::move(name), traits.is_control, traits.style};
+  }
+};
+
+struct ColumnLimit {
+  Column column;
+  std::optional<double> least;
+  std::optional<double> most;
+};
+
+// The last steps of the requests in a lost update, a duplicate or a deadlock.
+struct Timeline {
+  struct Step {
+    int64_t request = 0;
+    double start_ms = 0;
+    double end_ms = 0;
+    std::string text;
+    std::string result;
+    bool is_deadlock_victim = false;
+  };
+
+  std::string kind;
+  std::vector<Step> steps;
+};
+
+// Why a run got its verdict, and what the charts need. Its size is bounded.
+struct Evidence {
+  struct Finding {
+    std::string kind;
+    std::string text;
+  };
+  // One of a fixed number of equal parts of the run.
+  struct Slice {
+    double sales = 0;
+    std::optional<double> latency_p99_ms;
+  };
+
+  std::vector<Finding> findings;
+  std::optional<Timeline> timeline;
+  std::optional<std::string> innodb_deadlock;
+  std::vector<double> latency_curve_ms;  // at kLatencyShares; empty if no request was timed
+  std::vector<Slice> over_time;
+  std::vector<ColumnLimit> limits;
+};
+
+// One repeat of one cell: a row of result.json and runs.csv.
+struct Run {
+  std::string scenario;
+  std::string case_name;
+  RunStrategy strategy;
+  int64_t repeat = 1;
+  RunSettings settings;
+  Verdict verdict = Verdict::inconclusive;
+  std::set<Verdict> expect;
+  PerColumn<std::optional<double>> measures;  // empty where nothing was measured
+  Evidence evidence;
+};
+
+}  // namespace stockbench
