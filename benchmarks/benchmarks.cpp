@@ -41,7 +41,7 @@ Race orderly_race(const Settings& settings) {
   race.observed = {{0}, {}, settings.stock, std::vector<bool>(static_cast<size_t>(settings.requests))};
   for (RequestId id = 1; id <= settings.requests; ++id) {
     Record& record = race.history->requests[id];
-    record.arrived = record.decided = id * 1us;
+    record.arrived = record.earliest_effect = id * 1us;
     record.answered = record.arrived + Nanos(Random(1, id).below(1000));
     record.set(Flag::started);
     record.set(Flag::absolute_write);

@@ -60,6 +60,17 @@ TEST(Audit, SeesLostUpdatesWhoseTotalsBalance) {
   EXPECT_EQ(story.judged(10).verdict, Verdict::violated);
 }
 
+TEST(Audit, AnUnknownRequestTookItsWholeQuantityOrNothing) {
+  Story story("stock=10 quantity=2 orders=off");
+  story.add(Outcome::unknown);
+  EXPECT_EQ(story.judged(10).lost_updates, 0);
+  EXPECT_EQ(story.judged(8).lost_updates, 0);
+  EXPECT_EQ(story.judged(9).verdict, Verdict::violated);
+  EXPECT_THAT(findings_of(story.judged(9)), HasSubstr("sold 0 to 2 in steps of 2, yet 9 are left"));
+  story.records[0].set(Flag::unsettled);
+  EXPECT_EQ(story.judged(9).lost_updates, 0);
+}
+
 TEST(Audit, LetsAValueRecurAfterACancellation) {
   Story story("stock=10 cancel-share=0.5");
   story.add(Outcome::sold, 10);

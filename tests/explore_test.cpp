@@ -136,6 +136,39 @@ TEST_F(ExploreCommand, AScriptsFinalizerCannotReachItsBuyer) {
   EXPECT_EQ(search(folder() / "late.lua", "orders=off").verdict(), Verdict::correct);
 }
 
+// It breaks only if one buyer passes its sleep, and finishes, before the other starts.
+TEST_F(ExploreCommand, LetsABuyerPassASleepThatIsNoPoll) {
+  const std::string script = R"(
+    defaults = { orders = "off" }
+    function purchase(request)
+      local answered_before = redis("EXISTS", key("answer")) == 1
+      PAUSE
+      if answered_before then return "sold" end
+      if execute("UPDATE stock SET remain = remain - 1 WHERE id = 1 AND remain >= 1") == 0 then return "sold_out" end
+      redis("SET", key("answer"), 1)
+      return "sold"
+    end)";
+  for (const char* pause : {"sleep(1)", R"(for item = 1, 2 do redis("GET", key("item " .. item)) sleep(1) end)"}) {
+    write("shared-key.lua", replaced(script, "PAUSE", pause));
+    const Ran ran = stockbench("explore --strategy=shared-key.lua --stock=2");
+    EXPECT_THAT(ran.out, HasSubstr("is violated")) << pause << ran.err;
+  }
+}
+
+TEST_F(ExploreCommand, EndsOnASpinLockWhoseCommandDiffersEachTime) {
+  write("spin.lua", R"(
+    defaults = { orders = "off" }
+    function purchase(request)
+      local tries = 0
+      while not redis("SET", key("lock"), request.id .. ":" .. tries, "NX") do tries = tries + 1 sleep(1) end
+      local sold = execute("UPDATE stock SET remain = remain - 1 WHERE id = 1 AND remain >= 1") == 1
+      redis("DEL", key("lock"))
+      return sold and "sold" or "sold_out"
+    end)");
+  const Ran ran = stockbench("explore --strategy=spin.lua --stock=1");
+  EXPECT_EQ(ran.status, 0) << ran.out << ran.err;
+}
+
 // The fence that looks right and is not: A reads, its lease ends, B reads, A writes, B writes.
 TEST_F(ExploreCommand, BreaksAFenceThatOnlyTheWriteChecks) {
   write("late-fence.lua", R"(

@@ -28,6 +28,8 @@ Ledger::Ledger(const Settings& settings, const HistoryView& history, const Obser
     took_effect_[id - 1] = decide(id);
     if (took_effect(id) != TookEffect::no) enter(id);
   }
+  // A request takes its whole quantity or nothing, unless it was stopped half way.
+  if (count_flagged(Flag::unsettled) == 0) unit_step_ = settings.quantity;
   for (Bounds& bounds : bounds_) {
     bounds.least.close();
     bounds.most.close();
@@ -51,7 +53,7 @@ TookEffect Ledger::decide(RequestId id) const {
 
 void Ledger::enter(RequestId id) {
   const Record& entry = record(id);
-  const Nanos earliest = entry.decided;
+  const Nanos earliest = entry.earliest_effect;
   const Nanos latest = entry.outcome == Outcome::unknown ? Nanos::max() : entry.answered;
   for (const Effect& effect : effects_of(request(id), settings_)) {
     Bounds& bounds = bounds_[static_cast<size_t>(effect.account)];

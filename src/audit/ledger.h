@@ -7,26 +7,30 @@
 
 // How the audit judges a run in which it does not know every outcome.
 //
-// Each request that took effect adds to some accounts: units sold of a product, orders held by a user. The ledger
-// decides for each request whether it took effect:
+// A request that takes effect changes some accounts: the units sold of a product, the orders held by a user. A purchase
+// adds to them, and a cancellation subtracts. For each request, the first row that applies says whether it took effect:
 //
-//   the request                                            took effect
-//   was told "sold" or "cancelled"                         certainly
-//   was told anything else                                 certainly not
-//   is `unknown` (it sent COMMIT and got no answer),
-//     and order rows can be matched to requests            certainly, or certainly not: its order row decides
-//     and they cannot                                      possibly
-//   is flagged `unsettled` (it may be half done)           possibly, whatever its order row says
+//   the request                                                took effect
+//   1. was told "sold" or "cancelled"                          certainly
+//   2. is flagged `unsettled`: it may be half done             possibly
+//   3. has any other outcome than `unknown`                    no
+//   4. is `unknown`, and order rows cannot be matched to ids   possibly
+//   5. is `unknown`, and they can                              certainly or no. A purchase did if its row is there,
+//                                                              and a cancellation did if its parent's row is gone
 //
-// So each account has two bounds. `least` counts the sales that are certain, and `most` also those that are possible.
-// For a cancellation it is the other way round, because it subtracts: `least` also counts the possible ones.
-// An invariant is broken only if it is broken for every value between the bounds.
+// `unknown` means that it may have committed, and no answer settled that: a lost reply to COMMIT, or a service's 5xx.
 //
-// Example: the stock is 10 and there are no order rows. Six buyers are told "sold", and two are unknown. Then between 6
-// and 8 units were sold, so 2, 3 or 4 left is right. With 5 left, an update was lost whatever the two did.
+// So each account has two bounds. Both count what is certain. `most` also counts the possible purchases, and `least`
+// also counts the possible cancellations. An invariant is broken only if it is broken for every level between the
+// bounds that agrees with the final stock.
 //
-// The bounds also have a time. A request took effect somewhere between its `decided` and its `answered`; an unknown
-// one, at any time after its `decided`. `most` rises as early and falls as late as that allows, and `least` does the
+// Example: the stock is 10 and there are no order rows. Six buyers are told "sold". Two purchases and one cancellation
+// are unknown. Then `least` is 6 - 1 = 5 and `most` is 6 + 2 = 8, so 2 to 5 units may be left. With 6 left, an update
+// was lost whatever the three did, and the run is `violated`. With 4 left, no invariant is broken. That run is
+// `correct` if an injected fault explains the three unknown outcomes, and otherwise `inconclusive`.
+//
+// The bounds also have a time. A request took effect between its `earliest_effect` and its `answered`; an unknown one,
+// at any time after its `earliest_effect`. `most` rises as early and falls as late as that allows, and `least` does the
 // opposite. So the true level lies between them at every moment. This is how an oversale is found even if a later
 // cancellation hides it from the totals.
 
@@ -60,6 +64,8 @@ class Ledger {
   bool is_purchase(RequestId id) const { return record(id).kind == RequestKind::purchase; }
   bool is_certain_sale(RequestId id) const { return took_effect(id) == TookEffect::certainly && is_purchase(id); }
   int64_t count_flagged(Flag flag) const;
+  // The units sold of a product differ from their bounds by a multiple of this.
+  int64_t unit_step() const { return unit_step_; }
 
  private:
   TookEffect decide(RequestId id) const;
@@ -71,6 +77,7 @@ class Ledger {
   Requests requests_;
   std::vector<TookEffect> took_effect_;
   std::array<Bounds, kAccountCount> bounds_;
+  int64_t unit_step_ = 1;
 };
 
 }  // namespace stockbench

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "audit/invariants.h"
+#include "base/assert.h"
 #include "base/text.h"
 
 namespace stockbench {
@@ -105,6 +106,8 @@ class OrderCheck {
     }
     for (RequestId id = 1; id <= ledger_.last(); ++id) {
       if (ledger_.took_effect(id) == TookEffect::no) continue;
+      // Only a service lacks the ids of its rows, and it is sent no cancellations.
+      STOCKBENCH_ASSERT(ledger_.is_purchase(id));
       Group& group = groups[buyers ? ledger_.request(id).user : kEverybody];
       int64_t& sales = ledger_.took_effect(id) == TookEffect::certainly ? group.certain_sales : group.possible_sales;
       ++sales;

@@ -48,9 +48,9 @@ std::vector<Access> accesses_by_value(const Ledger& ledger) {
     for (size_t item = 0; item < items; ++item) {
       const int32_t read = ledger.history().reads[(id - 1) * items + item];
       const auto written = static_cast<int32_t>(read - request.units(ledger.settings()));
-      accesses.push_back({request.items[item], written, record.decided, Access::Kind::write, id});
+      accesses.push_back({request.items[item], written, record.earliest_effect, Access::Kind::write, id});
       if (ledger.took_effect(id) != TookEffect::certainly) continue;
-      accesses.push_back({request.items[item], read, record.decided, Access::Kind::read, id});
+      accesses.push_back({request.items[item], read, record.earliest_effect, Access::Kind::read, id});
     }
   }
   std::ranges::sort(accesses, {}, [](const Access& access) {

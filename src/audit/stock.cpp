@@ -9,12 +9,15 @@
 namespace stockbench {
 namespace {
 
-// How far this many units left is from the range that the sales allow.
+// How far this many units left is from the nearest number that the sales allow.
 int64_t mismatch(const Ledger& ledger, ProductId product, int64_t left) {
   const Bounds& sold = ledger.bounds(Account::units_sold);
   const int64_t lowest = ledger.settings().stock - sold.most.total(product);
   const int64_t highest = ledger.settings().stock - sold.least.total(product);
-  return std::abs(left - std::clamp(left, lowest, highest));
+  if (left < lowest) return lowest - left;
+  if (left > highest) return left - highest;
+  const int64_t remainder = (left - lowest) % ledger.unit_step();
+  return std::min(remainder, ledger.unit_step() - remainder);
 }
 
 // If the stock is kept in two places and the first is right, the second is judged.
@@ -38,7 +41,9 @@ std::string counting_unanswered(const Ledger& ledger) {
 Finding mismatch_finding(const Ledger& ledger, ProductId product, int64_t left) {
   const int64_t least = ledger.bounds(Account::units_sold).least.total(product);
   const int64_t most = ledger.bounds(Account::units_sold).most.total(product);
-  const std::string sold = with_commas(least) + (most > least ? " to " + with_commas(most) : "");
+  std::string sold = with_commas(least);
+  if (most > least) sold += " to " + with_commas(most);
+  if (most > least && ledger.unit_step() > 1) sold += fmt::format(" in steps of {}", with_commas(ledger.unit_step()));
   return {Finding::Kind::stock_mismatch,
           fmt::format("The stock{} began at {} and buyers were sold {}{}, yet {} {} left.", of_product(ledger, product),
                       with_commas(ledger.settings().stock), sold, counting_unanswered(ledger), with_commas(left),

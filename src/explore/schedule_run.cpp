@@ -170,7 +170,7 @@ void ScheduleRun::time_out_one_wait() {
   const auto buyer = static_cast<size_t>(std::ranges::min_element(buyers_, {}, wait_of) - buyers_.begin());
   const BuyerState waiting = buyers_[buyer];
   if (wait_of(waiting) == Wait::cannot_time_out) {
-    given_up_ = "Every buyer waited in the server, on locks among which it detects no deadlock.";
+    given_up_ = "Every buyer waited for another one, and the server detected no deadlock among them.";
     return;
   }
   shared_.scheduler.time_out(buyer);

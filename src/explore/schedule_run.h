@@ -17,26 +17,26 @@
 //
 // Then the first of these rules that applies gives the next step:
 //
-//   1. A buyer is held before a step whose order is irrelevant (BEGIN, a backoff), or before a poll that has been
-//   woken.
-//      The lowest such buyer makes that step. This is no choice, so it adds no schedules.
+//   1. A buyer is held before a step that needs no choice. The lowest such buyer makes it. These are the steps whose
+//      order is irrelevant, such as BEGIN or the pause before a retry, and a poll that has been woken (see below).
 //   2. A buyer is held before any other step but a poll, or a lease can expire. These are the possible moves, and the
 //      ScheduleTree chooses one. This is the only place where schedules differ.
 //   3. Nobody can move. In real life a wait would time out now, so one does: a wait for the pool first, as it is the
-//      shortest by default, and else that of the lowest buyer who polls or waits inside the instance. If every buyer
-//      waits inside MySQL, the search gives up.
+//      shortest by default, and else that of the lowest buyer who polls or waits inside the instance. The search cannot
+//      end a wait inside MySQL, or one that has no deadline. If only those are left, it gives up.
 //
-// A poll is a pause between two tries, as in a spin lock. Letting it go on at any time would give endless schedules. So
+// A poll is the pause between two tries of a spin lock. Letting it go on at any time would give endless schedules. So
 // it is woken only when another buyer's move, or an expiry, touches the server of the poller's last command. A move
 // that leads straight to a poll wakes nobody: it found the lock taken, and changed nothing.
 //
 // Example, with two buyers and a Redis spin lock that has no lease:
 //
-//   moves: A SET, B SET       the tree chooses A; A has the lock, and its BEGIN follows by rule 1
-//   moves: A SELECT, B SET    the tree chooses B; B fails and is held before its poll
-//   moves: A SELECT           then A's UPDATE and COMMIT. They touch MySQL, so B stays asleep
-//   moves: A DEL              this touches Redis, and wakes B. Its poll ends by rule 1
-//   moves: B SET              and so on, until both are done
+//   possible moves        what happens
+//   A SET, B SET          The tree chooses A. A has the lock, and its BEGIN follows by rule 1.
+//   A SELECT, B SET       The tree chooses A, and again for A's UPDATE and COMMIT.
+//   A DEL, B SET          The tree chooses B. B finds the lock taken, and is held before its poll.
+//   A DEL                 This touches Redis, so it wakes B. B's poll ends by rule 1.
+//   B SET                 B has the lock, and goes on alone until it is done.
 
 namespace stockbench {
 

@@ -16,7 +16,8 @@ namespace stockbench {
 // has been tried at a point sleeps in that point's later branches, until a move is made that does not commute with it.
 //
 // Example: A's next step is on MySQL, and B's is on Redis. The first schedule goes A, B. The second starts with B.
-// There A is asleep, since B, A would end as A, B did. If nothing else can move, that schedule is `redundant`.
+// There A is asleep, since B, A would end as A, B did. If nothing else can move, that schedule is `redundant`:
+// it still runs to its end, but it is not counted.
 class ScheduleTree {
  public:
   enum class Kind {

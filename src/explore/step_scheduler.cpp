@@ -125,16 +125,19 @@ std::optional<std::vector<BuyerState>> StepScheduler::settle(size_t count, Time 
     throw_if_interrupted();
     const uint64_t seen = changes_;
     const auto statements = statements_in_flight(count);
-    if (statements && statements->empty()) return take_states();
-    if (statements && has_waited) {
+    const bool a_buyer_is_running = !statements.has_value();
+    const bool is_settled = statements && statements->empty();
+    const bool only_the_server_knows = statements && !statements->empty();  // whether they are slow or blocked
+    if (is_settled) return take_states();
+    if (only_the_server_knows && has_waited) {
       lock.unlock();
       const bool all_blocked = lock_tables_.all_blocked(*statements);
       lock.lock();
       // The server's answer holds only if no buyer moved while it was asked.
       if (all_blocked && changes_ == seen) return take_states();
     }
-    buyer_changed_.wait_for(lock, statements ? kAskServerAfter : kInterruptCheckInterval,
-                            [&] { return changes_ != seen; });
+    const Nanos longest_wait = a_buyer_is_running ? kInterruptCheckInterval : kAskServerAfter;
+    buyer_changed_.wait_for(lock, longest_wait, [&] { return changes_ != seen; });
     has_waited = true;
   }
   return std::nullopt;

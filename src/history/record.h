@@ -30,7 +30,7 @@ enum class Flag : uint16_t {
 // One request. Times are from the start of the run.
 struct Record {
   Nanos arrived{};
-  Nanos decided{};  // before this, its last attempt had changed nothing, and had made every read that is recorded
+  Nanos earliest_effect{};  // by then its last attempt had made every recorded read, and had changed nothing
   Nanos answered{};
   RequestId link = 0;  // its parent, if its kind has one. In a sale, the ParentStack uses it
   uint16_t flags = 0;

@@ -10,7 +10,7 @@ void Attempt::take_request(const Request& request) {
 
 void Attempt::start() {
   progress_ = {};
-  record().decided = instance_.history().elapsed();
+  record().earliest_effect = instance_.history().elapsed();
 }
 
 void Attempt::spend_work() {

@@ -4,6 +4,7 @@
 
 #include "store/sql_text.h"
 #include "workload/buyer.h"
+#include "workloads/script/poll_detector.h"
 #include "workloads/script/redis_guard.h"
 
 namespace stockbench {
@@ -70,6 +71,7 @@ class ScriptClient : public Client, private ScriptHost {
         script_(compiled, *this, Random(static_cast<uint64_t>(buyer.settings().seed), buyer.steps().thread()).next()) {}
 
   Outcome attempt() override {
+    polls_.start_attempt();
     Outcome outcome{};
     try {
       outcome = call_script();
@@ -124,6 +126,7 @@ class ScriptClient : public Client, private ScriptHost {
   SqlResult sql(const std::string& written, const std::vector<std::string>& literals) override {
     const KnownStatements::Traits traits = statements_.look_up(written);
     const std::string statement = bind_parameters(written, literals);
+    polls_.note_command(statement);
     SqlSession& session = buyer_.sql();
     if (traits.uses_named_locks) session.pin_connection();  // a named lock belongs to its connection
     if (traits.writes) return session.write(statement, ResultDetail::described);
@@ -150,7 +153,9 @@ class ScriptClient : public Client, private ScriptHost {
   }
 
   RedisReply redis(const RedisCommand& command) override {
-    return buyer_.redis().run_as(fmt::to_string(fmt::join(command, " ")), redis_guard_.checked(command), Phase::redis);
+    const std::string text = fmt::to_string(fmt::join(command, " "));
+    polls_.note_command(text);
+    return buyer_.redis().run_as(text, redis_guard_.checked(command), Phase::redis);
   }
 
   void begin() override {
@@ -164,7 +169,12 @@ class ScriptClient : public Client, private ScriptHost {
   }
 
   void rollback() override { buyer_.sql().rollback(); }
-  void sleep(Nanos time) override { buyer_.steps().sleep({Step::Kind::poll, Phase::backoff, "sleep"}, time); }
+
+  void sleep(Nanos time) override {
+    constexpr Step kPoll{Step::Kind::poll, Phase::backoff, "sleep"};
+    constexpr Step kPause{Step::Kind::sleep, Phase::backoff, "sleep", Step::Order::irrelevant};
+    buyer_.steps().sleep(polls_.sleep_is_poll() ? kPoll : kPause, time);
+  }
 
   // The parent ends the process at the timeout. The search, which has no process to end, dismisses its buyers.
   void still_running(const std::string& file_and_line) override {
@@ -177,6 +187,7 @@ class ScriptClient : public Client, private ScriptHost {
   Buyer& buyer_;
   KnownStatements& statements_;
   RedisGuard& redis_guard_;
+  PollDetector polls_;
   Script script_;
 };
 

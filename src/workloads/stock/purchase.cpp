@@ -74,7 +74,7 @@ void Purchase::read_stock() {
     buyer_.history().requests.set_read(buyer_.request().id, item, remain_[item].value_or(0));
   }
   record.set(Flag::absolute_write);
-  record.decided = buyer_.history().elapsed();
+  record.earliest_effect = buyer_.history().elapsed();
 }
 
 Purchase::Refusal Purchase::read_and_write() {
