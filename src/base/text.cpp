@@ -100,7 +100,8 @@ std::string counted(int64_t number, std::string_view noun) {
 std::string rounded(double number) {
   const double size = std::abs(number);
   if (size >= 99.95 || size == 0) return with_commas(std::llround(number));
-  return fmt::format("{:.{}f}", number, size >= 9.995 ? 1 : size >= 0.1 ? 2 : 3);
+  if (size >= 9.995) return fmt::format("{:.1f}", number);
+  return fmt::format("{:.{}f}", number, size >= 0.1 ? 2 : 3);
 }
 
 std::string duration_text(Nanos span) {

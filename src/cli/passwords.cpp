@@ -29,7 +29,9 @@ std::string without_login_password(const std::string& text) {
   const size_t login = has_scheme ? scheme + 3 : 0;
   const size_t colon = text.find(':', login);
   const bool is_redis = lowered(text.substr(0, login)).find("redis") != kNowhere;
-  const size_t start = colon < end ? colon + 1 : is_redis ? login : end;
+  const bool has_colon = colon < end;
+  if (!has_colon && !is_redis) return text;  // only a Redis URL may hold a password with no colon before it
+  const size_t start = has_colon ? colon + 1 : login;
   return start == end ? text : text.substr(0, start) + "***" + text.substr(end);
 }
 

@@ -104,7 +104,7 @@ class Judge {
   void test_timings() {
     const double threshold = comparison_.threshold_percent / 100;
     const auto allowance = [&](const Test& test) {
-      return test.change->is_speed ? 1 / (1 - threshold) : 1 + threshold;
+      return test.change->is_throughput ? 1 / (1 - threshold) : 1 + threshold;
     };
     bool too_few = false;
     for (Test& test : tests_) {
@@ -125,7 +125,7 @@ class Judge {
       const Test& test = tests_[rank];
       if (test.p_value > level) break;
       report(test,
-             !machine_ || test.p_value_beyond(allowance(test) * machine_->excuse(test.change->is_speed)) <= level);
+             !machine_ || test.p_value_beyond(allowance(test) * machine_->excuse(test.change->is_throughput)) <= level);
     }
   }
 
@@ -138,7 +138,7 @@ class Judge {
     // A broken strategy's speed is mostly chance, and nobody ships it.
     const bool both_correct = cell.base_verdict == Verdict::correct && cell.verdict == Verdict::correct;
     if (!same_kind_of_server_ || !both_correct || !change.base) return;
-    if (change.is_speed) {
+    if (change.is_throughput) {
       for (double& value : test.base) value = 1 / value;
       for (double& value : test.now) value = 1 / value;
     }
@@ -151,7 +151,7 @@ class Judge {
     test.change->regressed = beyond_the_machine;
     note(*test.cell, beyond_the_machine ? ExitStatus::finding : ExitStatus::cannot_judge,
          fmt::format("{} {:.1f}%, from {} to {}{}.",
-                     test.change->is_speed ? "Sales a second fell" : "The sales' p99 latency in ms rose",
+                     test.change->is_throughput ? "Sales a second fell" : "The sales' p99 latency in ms rose",
                      100 * std::abs(is / was - 1), rounded(was), rounded(is),
                      beyond_the_machine ? "" : ", but the slower machine could explain that"));
   }

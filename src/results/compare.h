@@ -10,7 +10,7 @@ inline constexpr double kDefaultThresholdPercent = 5;
 // The medians of one measure on the two sides.
 struct Change {
   Column column;
-  bool is_speed;  // so higher is better
+  bool is_throughput;  // so higher is better
   std::optional<double> base = {};
   std::optional<double> now = {};
   bool regressed = false;

@@ -20,7 +20,7 @@ struct CellSummary {
   Verdict verdict;
   PerColumn<std::optional<double>> measures = {};  // over the repeats, as each column's entry says
   PerColumn<std::optional<Interval>> intervals = {};
-  std::vector<std::string> findings = {};  // why it fails the run: a verdict that was not expected, a limit passed
+  std::vector<std::string> findings = {};  // why it fails the run: an unexpected verdict, an exceeded limit
   std::vector<std::string> doubts = {};    // why it cannot be judged
   bool kept_limits = true;
   std::optional<Rank> rank = {};

@@ -41,10 +41,17 @@ void fit_logarithmic(Axis& axis, double least, double most) {
   }
 }
 
+double next_round_multiple(double rough) {
+  for (const double multiple : {1, 2, 5}) {
+    if (rough <= multiple) return multiple;
+  }
+  return 10;
+}
+
 void fit_linear(Axis& axis, double most) {
   const double unit = std::pow(10, std::floor(std::log10(most / 5)));
   const double rough = most / 5 / unit;
-  const double step = unit * (rough <= 1 ? 1 : rough <= 2 ? 2 : rough <= 5 ? 5 : 10);
+  const double step = unit * next_round_multiple(rough);
   const auto steps = static_cast<int>(std::ceil(most / step - 1e-9));
   axis.high = steps * step;
   for (int nth = 0; nth <= steps; ++nth) axis.ticks.emplace_back(nth * step, tick_text(nth * step));

@@ -50,8 +50,10 @@ void HtmlPage::folded_code(const std::string& title, const std::string& text) {
 
 void HtmlPage::table(const Grid& grid) {
   constexpr const char* kTones[] = {"", " good", " warning", " bad", " faint"};
-  const auto kind = [&](size_t at) {
-    return at >= grid.text_columns ? "figure" : at == 0 || grid.headings.size() == 2 ? "wraps" : "";
+  const auto kind = [&](size_t at) -> const char* {
+    if (at >= grid.text_columns) return "figure";
+    const bool may_be_long = at == 0 || grid.headings.size() == 2;
+    return may_be_long ? "wraps" : "";
   };
   std::string html = "<div class=\"scroll\"><table>\n<tr>";
   for (size_t at = 0; at < grid.headings.size(); ++at)

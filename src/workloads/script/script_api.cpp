@@ -197,6 +197,10 @@ struct ScriptApi {
 
 void Script::open_api(uint64_t seed) {
   *static_cast<Script**>(lua_getextraspace(state_)) = this;
+  // Made at its full size, because each step of growth would leave a free block in this thread's malloc cache.
+  constexpr int kExpectedGlobals = 64;
+  lua_createtable(state_, 0, kExpectedGlobals);
+  lua_rawseti(state_, LUA_REGISTRYINDEX, LUA_RIDX_GLOBALS);
   const luaL_Reg libraries[] = {
       {LUA_GNAME, luaopen_base}, {"string", luaopen_string}, {"table", luaopen_table}, {"math", luaopen_math}};
   for (const luaL_Reg& library : libraries) luaL_requiref(state_, library.name, library.func, 1);

@@ -28,7 +28,9 @@ std::string content_type(const Service& service) {
 Template::Place place_of_body(const Service& service) {
   const auto is = [type = content_type(service)](const char* kind) { return type.find(kind) != std::string::npos; };
   using Place = Template::Place;
-  return is("json") ? Place::json : is("urlencoded") ? Place::form : is("xml") ? Place::xml : Place::plain;
+  if (is("json")) return Place::json;
+  if (is("urlencoded")) return Place::form;
+  return is("xml") ? Place::xml : Place::plain;
 }
 
 // How closely the rule fits: 0 for not at all, and more for a JSON value than for a status.
