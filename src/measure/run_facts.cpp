@@ -8,11 +8,11 @@ double RunFacts::failed_share() const {
 }
 
 std::optional<int64_t> RunFacts::deadlocks(DeadlockCause cause) const {
-  return if_in_process(totals().deadlocks[static_cast<size_t>(cause)]);
+  return if_in_process(totals().deadlocks_on(cause));
 }
 
 double RunFacts::mean_millis_in(Phase phase) const {
-  return in_millis(totals().time[static_cast<size_t>(phase)]) / static_cast<double>(timings.timed_requests);
+  return in_millis(totals().time_in(phase)) / static_cast<double>(timings.timed_requests);
 }
 
 std::optional<Nanos> RunFacts::slept_per_round_trip() const {

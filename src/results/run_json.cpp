@@ -26,6 +26,13 @@ Json integer_if_whole(std::optional<double> number) {
   return whole ? Json(static_cast<int64_t>(*number)) : or_null(number);
 }
 
+// A setting as a result holds it: a number (milliseconds for a duration), a word, or null.
+Json setting_json(const Setting& setting, std::optional<double> value) {
+  if (!value) return nullptr;
+  if (const ValueType::Word* word = setting.type.word_for(*value)) return word->text;
+  return integer_if_whole(setting.type.kind == ValueType::Kind::duration ? *value / kNanosPerMilli : *value);
+}
+
 void append_names(Json& row, const Run& run) {
   append(row, "scenario", run.scenario);
   append(row, "case", run.case_name);
@@ -82,12 +89,6 @@ RunSettings read_settings(const Json& stored, const SettingUse& use) {
 }
 
 }  // namespace
-
-Json setting_json(const Setting& setting, std::optional<double> value) {
-  if (!value) return nullptr;
-  if (const ValueType::Word* word = setting.type.word_for(*value)) return word->text;
-  return integer_if_whole(setting.type.kind == ValueType::Kind::duration ? *value / kNanosPerMilli : *value);
-}
 
 Json run_columns_json(const Run& run) {
   Json row = Json::object();

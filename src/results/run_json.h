@@ -9,8 +9,6 @@ namespace stockbench {
 
 inline constexpr std::string_view kEvidenceKey = "evidence";
 
-// A setting as a result holds it: a number (milliseconds for a duration), a word, or null.
-Json setting_json(const Setting& setting, std::optional<double> value);
 // All of a run but its evidence: the columns of runs.csv.
 Json run_columns_json(const Run& run);
 // An element of result.json's `runs`.
