@@ -60,7 +60,9 @@ class Batched : public Strategy {
  private:
   // A leader does not wait.
   Membership join_and_wait(Buyer& buyer) {
-    const ActiveStep step(buyer.steps(), {Step::Kind::local, Phase::lock, "join the open batch"});
+    const ActiveStep step(
+        buyer.steps(),
+        {.kind = Step::Kind::local, .phase = Phase::lock, .text = "join the open batch", .shared = "members"});
     Membership membership = join(buyer.request());
     if (!membership.is_leader()) buyer.steps().wait(membership.batch->answered, kNever);
     return membership;
@@ -87,8 +89,11 @@ class Batched : public Strategy {
     try {
       write(leader, membership);
     } catch (const StoreError& error) {
-      close(batch);
       batch.error = error;
+    }
+    mark_change(leader, "answer the batch", batch.error ? "" : "ends");
+    if (batch.error) {
+      close(batch);
       batch.has_stock.raise();
     }
     batch.ended.raise();
@@ -110,6 +115,7 @@ class Batched : public Strategy {
     if (!stock_is_scarce_) purchase.insert_ahead();
     await(leader, previous, &Batch::has_stock, "let the batch before take its stock", Step::Order::irrelevant);
     purchase.write();
+    mark_change(leader, "let the next batch take its stock", "turns");
     stock_is_scarce_ = purchase.ran_short();
     batch.has_stock.raise();
     if (purchase.changed_anything()) transaction.commit();
@@ -118,9 +124,20 @@ class Batched : public Strategy {
   static void await(Buyer& leader, const BatchRef& earlier, Event Batch::*event, std::string_view text,
                     Step::Order order) {
     StepContext& steps = leader.steps();
-    const ActiveStep step(steps, {Step::Kind::local, Phase::lock, text, order});
+    const std::string_view shared = event == &Batch::has_stock ? "turns" : "";
+    const ActiveStep step(
+        steps, {.kind = Step::Kind::local, .phase = Phase::lock, .text = text, .order = order, .shared = shared});
     if (!earlier || steps.wait((*earlier).*event, steps.now() + leader.settings().lock_wait)) return;
     throw StoreError(StoreError::Kind::lock_timeout, "an earlier batch did not get on within lock-wait");
+  }
+
+  // Tells the search that what follows changes the batches. A search that is being abandoned refuses every step.
+  static void mark_change(Buyer& leader, std::string_view text, std::string_view shared) {
+    succeeds([&] {
+      Step step{Step::Kind::local, Phase::lock, text, Step::Order::irrelevant, Step::Listing::routine};
+      step.shared = shared;
+      const ActiveStep active(leader.steps(), step);
+    });
   }
 
   void close(Batch& batch) {

@@ -106,6 +106,7 @@ const Registration kSkipLocked({
     .settings = {.uses = {SettingId::first},
                  .defaults = {{SettingId::first, "update"}, {SettingId::isolation, "read-committed"}}},
     .create = stateless(attempt),
+    .branches_on_ids = true,
     .fixture = make_fixture<UnitFixture>,
     .check = check,
 });

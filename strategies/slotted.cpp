@@ -116,6 +116,7 @@ const Registration kSlotted({
     .style = ChartStyle{"#56b4e9", 11},
     .settings = {.uses = {SettingId::first, SettingId::slots}, .defaults = {{SettingId::first, "update"}}},
     .create = stateless(attempt),
+    .branches_on_ids = true,
     .fixture = make_fixture<SlotFixture>,
     .check = check,
 });

@@ -1,7 +1,6 @@
 #include <thread>
 
 #include "base/cpu_limit.h"
-#include "explore/schedule_tree.h"
 #include "harness.h"
 #include "measure/timings.h"
 
@@ -13,7 +12,6 @@ class QueueWatcher : public Scheduler {
  public:
   void starting(StepContext& /*steps*/, const Step& /*step*/) override {}
   void finished(StepContext& /*steps*/, const StepResult& /*result*/) override {}
-  bool allows_retry() override { return true; }
   bool blocked(StepContext& /*steps*/, Event& event, bool /*can_time_out*/) override {
     queued.raise();
     return instead_of_waiting ? instead_of_waiting() : event.wait();
@@ -87,48 +85,6 @@ TEST_F(Waiting, APoolLendsEachConnectionOnceAndReplacesABrokenOne) {
   EXPECT_EQ(error_of([&] { pool.take(steps_); }), "refused");
   refuses = false;
   EXPECT_EQ(pool.take(steps_)->number, 3) << "the failed replacement did not shrink the pool";
-}
-
-// Plays programs of steps, and returns the schedules that the tree calls fresh, as the buyers in the order they moved.
-std::set<std::vector<size_t>> schedules_of(const std::vector<std::vector<Move::Place>>& programs) {
-  std::set<std::vector<size_t>> schedules;
-  ScheduleTree tree;
-  do {
-    tree.start_schedule();
-    std::vector<size_t> done(programs.size());
-    std::vector<size_t> order;
-    while (true) {
-      std::vector<Move> moves;
-      for (size_t buyer = 0; buyer < programs.size(); ++buyer) {
-        if (done[buyer] < programs[buyer].size()) moves.push_back({buyer, programs[buyer][done[buyer]]});
-      }
-      if (moves.empty()) break;
-      order.push_back(moves[tree.choose(moves)].buyer.value());
-      ++done[order.back()];
-    }
-    if (tree.kind_of_schedule() == ScheduleTree::Kind::fresh) {
-      EXPECT_TRUE(schedules.insert(order).second);
-    }
-  } while (tree.advance());
-  return schedules;
-}
-
-TEST(ScheduleTreeWalk, VisitsEachOrderOfDependentStepsOnce) {
-  using enum Move::Place;
-  EXPECT_EQ(schedules_of({{mysql, mysql}, {mysql, mysql}, {mysql, mysql}}).size(), 90U);
-  EXPECT_EQ(schedules_of({{mysql, mysql}, {redis, redis}}).size(), 1U);
-  EXPECT_EQ(schedules_of({{mysql, redis}, {mysql, redis}}).size(), 4U) << "two orders on each server";
-  EXPECT_EQ(schedules_of({{instance}, {redis}}).size(), 2U);
-}
-
-TEST(ScheduleTreeWalk, NoticesAReplayThatOffersOtherMoves) {
-  ScheduleTree tree;
-  tree.start_schedule();
-  tree.choose({{0, Move::Place::mysql}, {1, Move::Place::mysql}});
-  ASSERT_TRUE(tree.advance());
-  tree.start_schedule();
-  tree.choose({{0, Move::Place::mysql}});
-  EXPECT_EQ(tree.kind_of_schedule(), ScheduleTree::Kind::diverged);
 }
 
 // Request n arrives at n ms and takes n ms. The even ones buy.

@@ -19,12 +19,12 @@ TEST_P(Guarantees, HoldOverEverySchedule) {
   const Exploration found = search(GetParam().strategy, GetParam().settings);
   const std::string shown = exploration_text(found, {});
   EXPECT_EQ(found.cut_short, "");
-  EXPECT_GT(found.schedules, 1);
+  EXPECT_GT(found.counts.schedules, 0);
   EXPECT_EQ(found.verdict(), GetParam().verdict) << shown;
   const auto& witness = found.witness ? found.witness : found.deadlock_witness;
   EXPECT_THAT(witness ? findings_of(witness->schedule.audit) : "", HasSubstr(GetParam().evidence)) << shown;
   if (GetParam().evidence.empty()) {
-    EXPECT_EQ(found.deadlocks, 0) << shown;
+    EXPECT_EQ(found.counts.deadlocks, 0) << shown;
   }
 }
 
@@ -84,11 +84,12 @@ INSTANTIATE_TEST_SUITE_P(Explore, Guarantees, testing::ValuesIn(guarantees()));
 // Each buyer reads, updates and commits: 20 orders of the six steps. In 6 of them the second to update would commit
 // first, which its wait for the row rules out. Only the 2 serial ones are right.
 TEST(Explore, CountsTheSchedulesAsOneWouldByHand) {
-  const Exploration none = search("none", "orders=off stock=2");
+  const SearchOptions every_schedule{.reduces = false, .stops_at_violation = false};
+  const ScheduleCounts none = search("none", "orders=off stock=2 requests=2", every_schedule).counts;
   EXPECT_EQ(none.schedules, 14);
   EXPECT_EQ(none.broken, 12);
   // Either buyer locks first, and the other asks before the update, before the commit, or after it.
-  EXPECT_EQ(search("pessimistic-write", "orders=off stock=2").schedules, 6);
+  EXPECT_EQ(search("pessimistic-write", "orders=off stock=2 requests=2", every_schedule).counts.schedules, 6);
 }
 
 TEST(Explore, GivesTheSameWitnessEachTime) {
@@ -104,7 +105,9 @@ using ExploreCommand = InFolder;
 TEST_F(ExploreCommand, ExitsOneOnAFindingAndFourWhenCutShort) {
   const Ran broken = stockbench("explore --strategy=none --format=json");
   EXPECT_EQ(broken.status, 1);
-  EXPECT_EQ(broken.json()["complete"], true);
+  EXPECT_EQ(broken.json()["complete"], false);
+  EXPECT_EQ(broken.json()["recurrences"], 3);
+  EXPECT_EQ(stockbench("explore --strategy=none --orders=off --all --format=json").json()["complete"], true);
   const Ran cut = stockbench("explore --strategy=redis-fenced --threads=3 --timeout=200ms --format=json");
   EXPECT_EQ(cut.status, 4) << cut.err;
   EXPECT_EQ(cut.json()["verdict"], "inconclusive");

@@ -95,9 +95,11 @@ Json race_with_barrier(const std::string& strategy, const std::string& settings,
       measure_run(cell, 1, run_race(*make_stock_workload(held), cell.settings, test_servers(), on_progress)));
 }
 
-Exploration search(const std::string& strategy, const std::string& settings) {
+Exploration search(const std::string& strategy, const std::string& settings, SearchOptions options) {
   const WorkloadRef found = find_workload(strategy, SOURCE_FOLDER);
-  return run_searches(*found, plan_searches(*found, values_of(settings)), test_servers());
+  const SearchPlan plan = plan_search(*found, values_of(settings));
+  options.timeout = plan.cases.front().settings.timeout;
+  return run_search(*found, plan, test_servers(), options);
 }
 
 std::string contents_of(MysqlConnection& server) {

@@ -4,10 +4,10 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "output/witness.h"
+#include "output/exploration.h"
 #include "runner/race.h"
 #include "session/catalog.h"
-#include "session/search_plan.h"
+#include "session/search_session.h"
 #include "session/session.h"
 
 namespace stockbench {
@@ -33,7 +33,7 @@ Json race_with_barrier(const std::string& strategy, const std::string& settings,
 std::string barrier_sql(int buyers);
 // Lua that does the same before a buyer's first execute(). It goes in front of a script.
 std::string barrier_lua(int buyers);
-Exploration search(const std::string& strategy, const std::string& settings = "");
+Exploration search(const std::string& strategy, const std::string& settings = "", SearchOptions options = {});
 
 // Every schema, table, row, view and routine outside the system's schemas.
 std::string contents_of(MysqlConnection& server);

@@ -171,12 +171,10 @@ TEST(Race, PubSubWaitersDoNotPoll) {
 // Plays one schedule in which the buyers join in the given order before any batch goes on.
 ScheduleResult play_batch(const std::string& settings, const std::vector<size_t>& joining) {
   const Cell cell = cell_of("batched", "threads=4 requests=4 lock-wait=1h " + settings);
-  size_t joined = 0;
-  const auto choose = [&](const std::vector<Move>& moves) -> size_t {
-    if (joined == joining.size()) return 0;
-    return static_cast<size_t>(std::ranges::find(moves, joining[joined++], &Move::buyer) - moves.begin());
-  };
-  return Explorer(*cell.workload, cell.settings, test_servers()).run_schedule(choose, Clock::now() + 1min);
+  const SearchCase search_case{.settings = cell.settings, .keeps_buyers_apart = true};
+  std::vector<Move> moves;
+  for (const size_t buyer : joining) moves.push_back({buyer});
+  return Explorer(*cell.workload, search_case, test_servers()).run_schedule(following(moves), {}, Clock::now() + 1min);
 }
 
 std::vector<std::string> answers_by_buyer(const ScheduleResult& played) {

@@ -62,9 +62,9 @@ std::string why_inconclusive(const Ledger& ledger, const Audit& audit) {
 
 std::string_view name_of(Finding::Kind kind) {
   constexpr std::array kNames = std::to_array<std::string_view>(
-      {"lost_update", "stock_mismatch", "oversold", "missing_order", "orphan_order", "duplicate", "undersold", "cause",
-       "deadlock_foreign_key", "deadlock_shared_upgrade", "deadlock_lock_order", "deadlock_other", "failures",
-       "inconclusive", "remark"});
+      {"lost_update", "stock_mismatch", "oversold", "missing_order", "orphan_order", "duplicate", "undersold", "unsafe",
+       "cause", "deadlock_foreign_key", "deadlock_shared_upgrade", "deadlock_lock_order", "deadlock_gap_lock",
+       "deadlock_other", "failures", "inconclusive", "remark"});
   static_assert(kNames.size() == static_cast<size_t>(Finding::Kind::remark) + 1);
   return kNames[static_cast<size_t>(kind)];
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "audit/deadlock_report.h"
 #include "audit/invariants.h"
 #include "base/text.h"
 
@@ -67,7 +68,7 @@ std::string why_stock_is_wrong(const Ledger& ledger, const Finding& finding) {
         dirty ? ", or on writes that were later rolled back" : "");
   }
   if (!ledger.history().fault_effect.empty()) return ledger.history().fault_effect;
-  if (const int64_t killed = ledger.count_flagged(Flag::excused); killed > 0) {
+  if (const int64_t killed = ledger.count_flagged(Flag::excused); killed > 0 && ledger.history().fault_struck) {
     return fmt::format(
         "The fault cut off {} part-way. Stock that is changed outside the transaction that records the "
         "sale drifts from the orders when that happens.",
@@ -95,22 +96,60 @@ std::string why_duplicated(const Ledger& ledger, const Finding& finding) {
          "second insert. Add a unique key.";
 }
 
-void explain_deadlocks(const Counters& totals, Audit& audit) {
-  constexpr std::array<std::string_view, kDeadlockCauseCount> kWhy = {
-      "on the foreign key: inserting the order took a shared lock on the stock row, and two holders of it then both "
-      "tried to update. Update or lock the stock row before the insert.",
-      "on a lock upgrade: two buyers held the row's shared lock and both asked for the exclusive one. Read with FOR "
-      "UPDATE instead.",
-      "on lock order: each victim held one row and waited for another, whose holder was waiting in turn. Lock the "
-      "items in sorted order.",
-      "for another reason, such as gap locks or a unique key's wait. InnoDB's report in result.json shows the locks."};
-  constexpr std::array<Finding::Kind, kDeadlockCauseCount> kKinds = {
-      Finding::Kind::deadlock_foreign_key, Finding::Kind::deadlock_shared_upgrade, Finding::Kind::deadlock_lock_order,
-      Finding::Kind::deadlock_other};
-  for (size_t cause = 0; cause < kWhy.size(); ++cause) {
-    if (totals.deadlocks[cause] == 0) continue;
-    audit.findings.push_back(
-        {kKinds[cause], fmt::format("{} {}", counted(totals.deadlocks[cause], "deadlock"), kWhy[cause])});
+struct DeadlockExplanation {
+  Finding::Kind kind;
+  std::string_view text;
+};
+
+// In the order of DeadlockCause.
+constexpr std::array<DeadlockExplanation, kDeadlockCauseCount> kDeadlockExplanations = {{
+    {Finding::Kind::deadlock_foreign_key,
+     "on a foreign key: inserting the child row took a shared lock on its parent row, and two holders of it then both "
+     "tried to update. Update or lock the parent row before the insert."},
+    {Finding::Kind::deadlock_shared_upgrade,
+     "on a lock upgrade: two buyers held the row's shared lock and both asked for the exclusive one. Read with FOR "
+     "UPDATE instead."},
+    {Finding::Kind::deadlock_lock_order,
+     "on lock order: each victim held one row and waited for another, whose holder was waiting in turn. Lock the "
+     "rows in sorted order."},
+    {Finding::Kind::deadlock_other, "whose cause the statements do not show."},
+}};
+
+constexpr DeadlockExplanation kGapLock = {
+    Finding::Kind::deadlock_gap_lock,
+    "on a gap lock: an INSERT waited for a gap that another buyer had locked. A locking read or an UPDATE that finds "
+    "no row locks the gap, and so does a duplicate key. Insert first under a unique key, or lock a row that exists."};
+
+const DeadlockExplanation& explanation_of(DeadlockCause cause) {
+  return kDeadlockExplanations[static_cast<size_t>(cause)];
+}
+
+// What InnoDB's report shows, unless the statements showed the same. To InnoDB a foreign key's lock is a shared lock.
+const DeadlockExplanation* other_cause_in_report(const HistoryView& history) {
+  const std::optional<ReportedCause> reported = cause_in_report(history.deadlock_report);
+  if (!reported) return nullptr;
+  if (reported == ReportedCause::gap_lock) return &kGapLock;
+  const bool is_upgrade = reported == ReportedCause::shared_upgrade;
+  const DeadlockCause cause = is_upgrade ? DeadlockCause::shared_upgrade : DeadlockCause::lock_order;
+  const bool was_shown = history.totals.deadlocks_on(cause) > 0 ||
+                         (is_upgrade && history.totals.deadlocks_on(DeadlockCause::foreign_key) > 0);
+  return was_shown ? nullptr : &explanation_of(cause);
+}
+
+// The statements give a cause for each deadlock, but only by their text. InnoDB's report is certain, but of the last
+// one.
+void explain_deadlocks(const HistoryView& history, Audit& audit) {
+  const int64_t all = history.totals.all_deadlocks();
+  if (const DeadlockExplanation* reported = other_cause_in_report(history)) {
+    const std::string which = all == 1 ? "1 deadlock" : counted(all, "deadlock") + ". The last one was";
+    audit.findings.push_back({reported->kind, fmt::format("{} {}", which, reported->text)});
+    return;
+  }
+  for (size_t cause = 0; cause < kDeadlockCauseCount; ++cause) {
+    const int64_t count = history.totals.deadlocks[cause];
+    const DeadlockExplanation& explanation = kDeadlockExplanations[cause];
+    if (count > 0)
+      audit.findings.push_back({explanation.kind, fmt::format("{} {}", counted(count, "deadlock"), explanation.text)});
   }
 }
 
@@ -154,7 +193,7 @@ void explain(const Ledger& ledger, Audit& audit) {
   for (const std::string& cause : causes) {
     if (!cause.empty()) audit.findings.push_back({Finding::Kind::cause, cause});
   }
-  explain_deadlocks(ledger.history().totals, audit);
+  explain_deadlocks(ledger.history(), audit);
   if (const int64_t cycles = ledger.count_flagged(Flag::closed_lock_cycle); cycles > 0) {
     audit.findings.push_back(
         {Finding::Kind::deadlock_lock_order,

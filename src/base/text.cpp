@@ -64,6 +64,10 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return parts;
 }
 
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::count(words, word) > 0;
+}
+
 std::string canonical_name(std::string_view name) { return replaced(lowered(trimmed(name)), "_", "-"); }
 
 std::string one_line(std::string_view text) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,6 +15,7 @@ std::string lowered(std::string_view text);
 std::string trimmed(std::string_view text);
 std::string replaced(std::string_view text, std::string_view from, std::string_view to);
 std::vector<std::string> split(std::string_view text, char separator);
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words);
 // Names are matched whatever their letter case, and with `_` or `-`.
 std::string canonical_name(std::string_view name);
 // Valid UTF-8 with spaces for control characters, so that users' text cannot start a line or steer a terminal.

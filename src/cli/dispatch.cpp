@@ -191,20 +191,28 @@ class CommandLine {
     value(run, "output", options_.output, "DIR", "For result.json and runs.csv (default: a new folder under results/)");
     value(run, "baseline", options_.baseline, "FILE", "Compare with this result, and repeat as often as it did");
     add_threshold(run);
+    const ValueType toggle{.kind = ValueType::Kind::choice, .words = {{"off", 0}, {"on", 1}}};
+    words_["run--search"] = {"off", "on"};
+    handled(
+        run, "search",
+        [this, toggle](const std::string& given) { options_.search = toggle.parse("search", given) != 0; }, "WORD",
+        "After the runs, search each cell for an order of two buyers' steps that violates: off or on (default: on)");
     run.add_flag("--report", options_.report, "Also write report.html and the charts");
     run.add_flag("--show-sql", options_.show_sql, "Print each step of the first ten requests to standard error");
     run.add_flag("--yes", options_.yes, "Run a [service] table's reset statements without asking");
   }
 
   void add_explore() {
-    CLI::App& explore = command("explore", "Try every order of a few buyers' steps, and show the shortest that breaks",
-                                explore_command);
+    CLI::App& explore =
+        command("explore", "Try the orders of a few buyers' steps, and show one that breaks", explore_command);
 
     add_race(explore, "NAME", "A strategy by name, or a Lua script by path");
     add_format(explore, {"table", "json"});
+    explore.add_flag("--all", options_.every_schedule,
+                     "Run and count every schedule, also after a violation. It is much slower");
     for (const Setting& setting : settings_table()) {
       CLI::Option* flag = explore.get_option("--" + setting.name());
-      if (setting.traits.needs_clock) flag->group("");  // hides it
+      if (setting.traits.only_for_load) flag->group("");  // hides it
       if (!setting.traits.search_help.empty()) flag->description(std::string(setting.traits.search_help));
     }
   }

@@ -2,11 +2,11 @@
 
 #include "base/interrupt.h"
 #include "cli/options.h"
-#include "output/witness.h"
+#include "output/exploration.h"
 #include "session/catalog.h"
 #include "session/probe.h"
 #include "session/progress.h"
-#include "session/search_plan.h"
+#include "session/search_session.h"
 #include "session/session.h"
 
 namespace stockbench {
@@ -31,22 +31,24 @@ Values single_values(const Options& options, const Workload& workload) {
 }  // namespace
 
 ExitStatus explore_command(const Options& options) {
-  constexpr int64_t kSchedulesPerUpdate = 16;
   catch_interrupts();
   if (options.strategies.size() != 1) {
     throw InputError("explore takes one --strategy: a name from `stockbench list`, or a Lua script");
   }
   const WorkloadRef workload = find_workload(options.strategies.front());
-  const std::vector<Settings> searches = plan_searches(*workload, single_values(options, *workload));
-  ServerOptions wanted = fitted_to({{"", "", workload, searches.back()}}, options.servers());
-  wanted.mysqld.for_search = true;
+  const SearchPlan plan = plan_search(*workload, single_values(options, *workload));
+  const Settings& settings = plan.cases.front().settings;
+  const ServerOptions wanted = for_search(fitted_to({{"", "", workload, settings}}, options.servers()));
 
   Servers servers(wanted);
   const auto environment = describe_environment(servers, wanted, options.command_line);
-  StatusLine status;
-  const Exploration exploration = run_searches(*workload, searches, servers, [&](int64_t schedules) {
-    if (schedules % kSchedulesPerUpdate == 0) status.show(counted(schedules, "schedule") + " so far");
-  });
+  SearchProgress status;
+  const Exploration exploration =
+      run_search(*workload, plan, servers,
+                 {.timeout = settings.timeout,
+                  .reduces = !options.every_schedule,
+                  .stops_at_violation = !options.every_schedule,
+                  .on_run = [&](const ScheduleResult&, bool is_counted) { status.note_run(is_counted); }});
   status.clear();
   print_result(options.format == "json" ? dumped(exploration_json(exploration, environment), 2) + "\n"
                                         : exploration_text(exploration, environment));

@@ -29,6 +29,8 @@ struct Options {
   std::string output;
   std::string baseline;
   std::optional<std::string> threshold;
+  bool search = true;
+  bool every_schedule = false;
   bool show_sql = false;
   bool report = false;
   bool yes = false;

@@ -92,7 +92,7 @@ ExitStatus run_command(const Options& options) {
   Result& result = results.emplace_back();
   try {
     const auto save = [&](const Result& so_far) { save_result(so_far, folder); };
-    run_plan(plan, {servers, options.command_line, options.show_sql, save}, result);
+    run_plan(plan, {servers, options.command_line, options.show_sql, options.search, save}, result);
   } catch (const std::exception&) {
     std::error_code not_empty;
     if (options.output.empty()) fs::remove(folder, not_empty);

@@ -1,5 +1,7 @@
 #include "explore/checkpoint.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "store/sql_text.h"
 
@@ -7,61 +9,86 @@ namespace stockbench {
 namespace {
 
 constexpr int64_t kMostRows = 10'000;
+// A stored value is copied as it is, even a zero in an AUTO_INCREMENT column or a date that a strict mode refuses.
+constexpr const char* kModeForCopying = "SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES'";
+
+// Empty if the counter is at its start. information_schema gives a cached value on MySQL.
+std::string auto_increment_option(MysqlConnection& session, const std::string& table) {
+  const std::string definition = session.run("SHOW CREATE TABLE " + table).text(0, 1);
+  const size_t start = definition.find(" AUTO_INCREMENT=", definition.rfind("\n) "));
+  if (start == std::string::npos) return "";
+  return definition.substr(start, definition.find(' ', start + 1) - start);
+}
 
 }  // namespace
 
-Checkpoint::Checkpoint(Servers& servers) : servers_(servers) {
-  for (const std::string& table : servers.workspace().tables()) tables_.push_back(saved(table));
-  if (!servers.has_redis()) return;
-  for (const std::string& key : servers.redis().keys()) {
-    keys_.push_back({"RESTORE", key, "0", servers.redis().admin().run({"DUMP", key}).text, "REPLACE"});
+Checkpoint::Checkpoint(Servers& servers, const MysqlSchema& schema)
+    : servers_(servers), session_(servers.mysql().open_session(servers.workspace().address().database)) {
+  session_->run(kModeForCopying);
+  session_->run("SET foreign_key_checks = 0");
+  for (const auto& [key, table] : schema.tables) statements_[key] = statements_to_restore(table);
+}
+
+std::vector<std::string> Checkpoint::statements_to_restore(const MysqlSchema::Table& table) {
+  const std::string name = sql_identifier(table.name);
+  if (table.is_sequence) {
+    const std::string next = session_->run("SELECT next_not_cached_value FROM " + name).text();
+    return {fmt::format("ALTER SEQUENCE {} RESTART {}", name, next)};
+  }
+  std::vector<std::string> statements;
+  if (const std::string insert = copy_rows(table); !insert.empty()) {
+    statements.push_back(insert);
+    surround_by_triggers(table, statements);
+  }
+  statements.insert(statements.begin(), "TRUNCATE TABLE " + name);
+  if (const std::string counter = auto_increment_option(*session_, name); !counter.empty()) {
+    statements.push_back("ALTER TABLE " + name + counter);
+  }
+  return statements;
+}
+
+// The copy stays on the server, because a value's text is not exact for every type.
+std::string Checkpoint::copy_rows(const MysqlSchema::Table& table) {
+  const std::string name = sql_identifier(table.name);
+  const int64_t rows =
+      session_->run(fmt::format("SELECT COUNT(*) FROM (SELECT 1 FROM {} LIMIT {}) AS counted", name, kMostRows + 1))
+          .number();
+  if (rows == 0) return "";
+  if (rows > kMostRows) {
+    throw InputError(
+        "explore puts the tables back before each schedule, so one may hold at most {} rows; '{}' has more",
+        with_commas(kMostRows), table.name);
+  }
+  const std::string copy = fmt::format("{}_copy_{}", servers_.name(), statements_.size());
+  servers_.workspace().adopt_objects_of(
+      [&] { session_->run(fmt::format("CREATE TABLE {} LIKE {}", sql_identifier(copy), name)); },
+      [&](const std::string& created) { return created == copy; });
+  std::vector<std::string> columns;
+  std::ranges::transform(table.stored_columns, std::back_inserter(columns), sql_identifier);
+  const auto copying = [&](const std::string& from, const std::string& to) {
+    return fmt::format("INSERT INTO {0} ({1}) SELECT {1} FROM {2}", to, fmt::join(columns, ", "), from);
+  };
+  session_->run(copying(name, sql_identifier(copy)));
+  return copying(sql_identifier(copy), name);
+}
+
+// The rows are what the triggers made of them, so the triggers must not fire again.
+void Checkpoint::surround_by_triggers(const MysqlSchema::Table& table, std::vector<std::string>& statements) {
+  for (const MysqlSchema::Trigger& trigger : table.triggers) {
+    if (!trigger.on_insert) continue;
+    const SqlResult shown = session_->run("SHOW CREATE TRIGGER " + sql_identifier(trigger.name));
+    statements.insert(statements.begin(), "DROP TRIGGER " + sql_identifier(trigger.name));
+    statements.insert(statements.end(),
+                      {"SET sql_mode = " + sql_literal(shown.text(0, 1)), shown.text(0, 2), kModeForCopying});
   }
 }
 
-Checkpoint::Table Checkpoint::saved(const std::string& name) {
-  MysqlConnection& admin = servers_.mysql().connection();
-  const std::string which = fmt::format("table_schema = DATABASE() AND table_name = {}", sql_literal(name));
-  const SqlResult stored = admin.run(
-      "SELECT column_name FROM information_schema.columns WHERE COALESCE(generation_expression, '') = '' AND " + which);
-  std::string columns;
-  for (size_t row = 0; row < stored.rows(); ++row) columns += (row > 0 ? "," : "") + sql_identifier(stored.text(row));
-
-  Table table{sql_identifier(name), "",
-              admin.run("SELECT COUNT(*) FROM information_schema.statistics WHERE index_name <> 'PRIMARY' AND " + which)
-                      .number() > 0};
-  const SqlResult rows = admin.run(fmt::format("SELECT {} FROM {} LIMIT {}", columns, table.name, kMostRows + 1));
-  if (rows.rows() > kMostRows) {
-    throw InputError("explore puts every table back before each schedule, so one may hold at most {} rows",
-                     with_commas(kMostRows));
+void Checkpoint::restore(const std::set<std::string>& changed) {
+  session_->run("COMMIT");
+  for (const std::string& table : changed) {
+    for (const std::string& statement : statements_.at(table)) session_->run(statement);
   }
-  std::vector<std::string> tuples;
-  for (size_t row = 0; row < rows.rows(); ++row) {
-    std::vector<std::string> values;
-    for (const auto& cell : std::span(rows.cells).subspan(row * rows.width, rows.width))
-      values.push_back(cell ? sql_literal(*cell) : "NULL");
-    tuples.push_back(fmt::format("({})", fmt::join(values, ",")));
-  }
-  if (!tuples.empty())
-    table.insert = fmt::format("INSERT INTO {} ({}) VALUES {}", table.name, columns, fmt::join(tuples, ","));
-  return table;
-}
-
-void Checkpoint::restore(Restore how) {
-  MysqlConnection& admin = servers_.mysql().connection();
-  admin.run("SET foreign_key_checks = 0");
-  for (const Table& table : tables_) {
-    if (how == Restore::quick && !table.has_secondary_index) continue;
-    admin.run("TRUNCATE TABLE " + table.name);
-  }
-  admin.run("BEGIN");
-  for (const Table& table : tables_) {
-    admin.run("DELETE FROM " + table.name);
-    if (!table.insert.empty()) admin.run(table.insert);
-  }
-  admin.run("COMMIT");
-  if (!servers_.has_redis()) return;
-  servers_.redis().delete_keys();
-  for (const RedisCommand& restore : keys_) servers_.redis().admin().run(restore);
+  session_->run("START TRANSACTION WITH CONSISTENT SNAPSHOT");  // InnoDB purges nothing that a snapshot can still need
 }
 
 }  // namespace stockbench

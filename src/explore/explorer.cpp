@@ -1,45 +1,101 @@
 #include "explore/explorer.h"
 
-namespace stockbench {
+#include "audit/deadlock_report.h"
 
-Explorer::Explorer(const Workload& workload, const Settings& settings, Servers& servers)
-    : servers_(servers),
-      run_(workload, settings, servers),
-      checkpoint_(servers),
-      requests_(settings),
-      lock_tables_(servers.mysql()),
-      scheduler_(lock_tables_),
-      history_(std::make_unique<History>(settings, 0)) {
-  for (size_t number = 0; number < static_cast<size_t>(settings.instances); ++number) {
-    instances_.push_back(std::make_unique<Instance>(run_, *history_, number, &scheduler_));
+namespace stockbench {
+namespace {
+
+void forget_lost_sales(Audit& audit) {
+  std::erase_if(audit.findings, [](const Finding& finding) { return finding.kind == Finding::Kind::undersold; });
+  if (audit.verdict == Verdict::undersold) audit.verdict = Verdict::correct;
+}
+
+// The search cut the request off at some point of its loop, so what it left half done proves nothing.
+void judge_endless_loop(RequestId request, Audit& audit) {
+  const Finding* unsold = audit.find(Finding::Kind::undersold);
+  const bool stock_remained = unsold != nullptr;
+  const std::string loop = fmt::format("Request {} repeats the same steps for ever, and never gets an answer", request);
+  audit.verdict = stock_remained ? Verdict::undersold : Verdict::inconclusive;
+  audit.findings = {stock_remained ? Finding{Finding::Kind::undersold, loop + ", although stock remains."}
+                                   : Finding{Finding::Kind::inconclusive, loop + "."}};
+}
+
+}  // namespace
+
+Explorer::Explorer(const Workload& workload, const SearchCase& search_case, Servers& servers)
+    : workload_(workload), case_(search_case), servers_(servers) {}
+
+void Explorer::restore() {
+  if (!prepared_) {
+    servers_.mysql().wait_for_sessions_to_end();
+    prepared_ = std::make_unique<Prepared>(workload_, case_, servers_);
+  }
+  SearchContext& context = prepared_->context;
+  prepared_->checkpoint.restore(std::exchange(context.changed_tables, {}));
+  context.redis_keys.restore();
+  if (std::exchange(context.sessions_changed, false)) prepared_->instances.clear();
+
+  // The instances use the previous history until they have restarted.
+  const std::unique_ptr<History> previous = std::move(prepared_->history);
+  prepared_->history = std::make_unique<History>(context.settings(), case_.settings.requests);
+  History& history = *prepared_->history;
+  history.control->start = Clock::now();
+  for (const auto& instance : prepared_->instances) instance->restart(history);
+  for (size_t number = prepared_->instances.size(); std::cmp_less(number, case_.settings.instances); ++number) {
+    prepared_->instances.push_back(std::make_unique<Instance>(context.run, history, number, &context.scheduler));
   }
 }
 
-ScheduleResult Explorer::run_schedule(const ChooseMove& choose, Time deadline, Checkpoint::Restore restore) {
-  checkpoint_.restore(restore);
-  // The instances use the previous history until they have restarted.
-  const std::unique_ptr<History> previous = std::move(history_);
-  history_ = std::make_unique<History>(run_.context().settings, requests_.count());
-  history_->control->start = Clock::now();
-  for (const auto& instance : instances_) instance->restart(*history_);
-
-  const ScheduleRun::Parts parts{run_.context(), requests_, instances_, scheduler_, servers_};
-  ScheduleResult result = ScheduleRun(parts, *history_, deadline).run(choose);
-  if (!result.given_up.empty()) return result;
-  result.audit = audit_schedule();
-  result.deadlocks = history_->view(requests_.count()).totals.all_deadlocks();
+ScheduleResult Explorer::run_schedule(const ChooseMove& choose, const Behaviour& known, Time deadline, Nanos stagger) {
+  restore();
+  ScheduleResult result;
+  result.behaviour = known;
+  if (const std::string& event = prepared_->context.schema.enabled_event; !event.empty()) {
+    result.doubt = fmt::format("The event '{}' runs on the server's own clock, which the search cannot move.", event);
+  }
+  try {
+    const Nanos end_time = ScheduleRun(prepared_->context, prepared_->instances, *prepared_->history, deadline, result)
+                               .run(choose, stagger);
+    if (result.was_judged()) audit_schedule(end_time, result);
+  } catch (const Error& error) {
+    // A script need not expect what only a long pause or an unusual request brings about.
+    const bool is_unusual = result.had_pause || result.gave_up_waiting || !case_.judges_lost_sales;
+    if (error.status() != ExitStatus::bad_input || !is_unusual) throw;
+    result.given_up = fmt::format("In one schedule{} the script failed: {}", result.had_pause ? ", after a pause," : "",
+                                  error.what());
+  }
+  if (!result.given_up.empty()) prepared_.reset();
   return result;
 }
 
-// Asking Redis about evictions takes time, so that is done only for a schedule that went wrong.
-Audit Explorer::audit_schedule() {
-  const Settings& settings = run_.context().settings;
-  const Observed observed = run_.fixture().observe(requests_.count());
-  HistoryView view = history_->view(requests_.count());
-  Audit first = audit(settings, view, observed);
-  if (first.verdict == Verdict::correct || !view.interference.empty()) return first;
-  view.interference = servers_.interference();
-  return audit(settings, view, observed);
+// A deadlock on named locks leaves InnoDB's report as it was.
+std::string Explorer::new_deadlock_report() {
+  const auto is_ours = [&](int64_t connection) { return prepared_->context.lock_tables.has_connection(connection); };
+  const std::string report = own_deadlock_report(servers_.mysql().innodb_status().value_or(""), is_ours);
+  return std::exchange(last_deadlock_report_, report) == report ? "" : report;
+}
+
+void Explorer::audit_schedule(Nanos end_time, ScheduleResult& result) {
+  SearchContext& context = prepared_->context;
+  MysqlConnection& admin = servers_.mysql().connection();
+  const int64_t requests = case_.settings.requests;
+  // A script's remaining() may ask which holds have expired.
+  if (result.behaviour.reads_time) admin.run(context.sql_to_set_time(end_time + 1ms));
+  const Observed observed = context.run.fixture().observe(requests);
+  if (result.behaviour.reads_time) admin.run("SET timestamp = DEFAULT");
+
+  HistoryView view = prepared_->history->view(requests);
+  for (const Record& record : view.records) result.outcomes.push_back(record.outcome);
+  result.deadlocks = view.totals.all_deadlocks();
+  if (result.deadlocks > 0) view.deadlock_report = new_deadlock_report();
+  result.audit = audit(case_.settings, view, observed);
+  // Asking Redis about evictions takes time, so that is done only for a schedule that went wrong.
+  if (result.audit.verdict != Verdict::correct && view.interference.empty()) {
+    view.interference = servers_.interference();
+    if (!view.interference.empty()) result.audit = audit(case_.settings, view, observed);
+  }
+  if (result.had_pause || result.gave_up_waiting || !case_.judges_lost_sales) forget_lost_sales(result.audit);
+  if (result.endless_request != 0) judge_endless_loop(result.endless_request, result.audit);
 }
 
 }  // namespace stockbench

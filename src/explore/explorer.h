@@ -5,26 +5,37 @@
 
 namespace stockbench {
 
-// Hosts every instance in this process, and runs and audits one schedule at a time on the real servers.
+// Hosts every instance in this process, and runs and audits one schedule of a case at a time on the real servers.
 class Explorer {
  public:
-  Explorer(const Workload& workload, const Settings& settings, Servers& servers);
+  // All three must outlive it. No other explorer may exist meanwhile, because each one sets the workspace up anew.
+  Explorer(const Workload& workload, const SearchCase& search_case, Servers& servers);
 
-  // After a schedule that was given up, the explorer is of no further use.
-  ScheduleResult run_schedule(const ChooseMove& choose, Time deadline,
-                              Checkpoint::Restore restore = Checkpoint::Restore::quick);
+  const SearchCase& search_case() const { return case_; }
+  // `stagger` is for a move that sends two statements together.
+  ScheduleResult run_schedule(const ChooseMove& choose, const Behaviour& known, Time deadline, Nanos stagger = 0s);
 
  private:
-  Audit audit_schedule();
+  // What a schedule that was given up leaves in an unknown state.
+  struct Prepared {
+    Prepared(const Workload& workload, const SearchCase& search_case, Servers& servers)
+        : context(workload, search_case, servers), checkpoint(servers, context.schema) {}
 
+    SearchContext context;
+    Checkpoint checkpoint;
+    std::unique_ptr<History> history;  // of the latest schedule; it must outlive the instances
+    ScheduleRun::Instances instances;
+  };
+
+  void restore();
+  void audit_schedule(Nanos end_time, ScheduleResult& result);
+  std::string new_deadlock_report();
+
+  const Workload& workload_;
+  const SearchCase& case_;
   Servers& servers_;
-  PreparedRun run_;
-  Checkpoint checkpoint_;
-  Requests requests_;
-  LockTables lock_tables_;
-  StepScheduler scheduler_;
-  std::unique_ptr<History> history_;  // of the latest schedule; it must outlive the instances
-  std::vector<std::unique_ptr<Instance>> instances_;
+  std::unique_ptr<Prepared> prepared_;
+  std::string last_deadlock_report_;
 };
 
 }  // namespace stockbench

@@ -1,7 +1,6 @@
 #include "explore/lock_tables.h"
 
 #include <algorithm>
-#include <set>
 
 #include "base/text.h"
 #include "store/sql_statement.h"
@@ -13,14 +12,26 @@ constexpr const char* kLockWaits =
     "SELECT requesting_thread_id, requesting_engine_transaction_id, blocking_engine_transaction_id "
     "FROM performance_schema.data_lock_waits";
 
-// Takes away waits on transactions that wait for nobody, until none is left or only cycles are.
-bool has_cycle(std::multimap<std::string, std::string> waits) {
-  for (size_t before = 0; before != waits.size();) {
-    before = waits.size();
-    for (auto wait = waits.begin(); wait != waits.end();)
-      wait = waits.contains(wait->second) ? std::next(wait) : waits.erase(wait);
+// How long MySQL's deadlock detector gets for a cycle that it may never see.
+constexpr Nanos kTimeForDetector = 20ms;
+
+using Waits = LockTables::Waits;
+
+enum class Blockers { any_one, all };
+
+// Takes away each transaction that can go on, until none is left or only cycles are. With Blockers::any_one, it is
+// enough that one of its blockers can go on.
+bool has_cycle(Waits waits, Blockers needed) {
+  const auto is_waiting = [&](const std::string& transaction) {
+    return std::ranges::count(waits, transaction, &Waits::value_type::first) > 0;
+  };
+  while (true) {
+    const auto ending = std::ranges::find_if(waits, [&](const auto& wait) { return !is_waiting(wait.second); });
+    if (ending == waits.end()) return !waits.empty();
+    const std::string waiter = ending->first;
+    waits.erase(ending);
+    if (needed == Blockers::any_one) std::erase_if(waits, [&](const auto& wait) { return wait.first == waiter; });
   }
-  return !waits.empty();
 }
 
 }  // namespace
@@ -37,6 +48,14 @@ LockTables::LockTables(MysqlAdmin& mysql) : mysql_(mysql) {
              !mysql.connection().run_if_allowed("SELECT 1 FROM performance_schema.threads LIMIT 1")) {
     throw EnvironmentError("explore needs performance_schema on, and SELECT on it, to see who is blocked");
   }
+}
+
+void LockTables::add_connection(int64_t connection) {
+  if (!connections_.insert(connection).second || mysql_.is_mariadb()) return;
+  threads_.insert(
+      mysql_.connection()
+          .run(fmt::format("SELECT thread_id FROM performance_schema.threads WHERE processlist_id = {}", connection))
+          .number());
 }
 
 bool LockTables::all_blocked(const std::vector<InFlight>& statements) {
@@ -60,24 +79,26 @@ bool LockTables::waits_for_named_lock(int64_t connection, std::string_view name)
   return mysql_.connection().run(fmt::format(fmt::runtime(waiting), connection, name)).number() > 0;
 }
 
-// MySQL looks for deadlocks in the background, so a cycle can stand in the table for a moment.
+// The thread that the table names is the one that last moved the lock. That is the holder's, if its UPDATE made the row
+// grow. So this counts the transactions that wait.
 bool LockTables::wait_for_rows_on_mysql(const std::vector<int64_t>& connections) {
-  for (const int64_t connection : connections) {
-    if (threads_.contains(connection)) continue;
-    threads_[connection] =
-        mysql_.connection()
-            .run(fmt::format("SELECT thread_id FROM performance_schema.threads WHERE processlist_id = {}", connection))
-            .number();
-  }
   const SqlResult rows = mysql_.connection().run(kLockWaits);
-  std::set<int64_t> waiting;
-  std::multimap<std::string, std::string> waits;
+  std::set<std::string> waiting;
+  Waits waits;
   for (size_t row = 0; row < rows.rows(); ++row) {
-    waiting.insert(rows.number(row, 0));
+    if (!threads_.contains(rows.number(row, 0))) continue;
+    waiting.insert(rows.text(row, 1));
     waits.emplace(rows.text(row, 1), rows.text(row, 2));
   }
-  return !has_cycle(waits) &&
-         std::ranges::all_of(connections, [&](int64_t id) { return waiting.contains(threads_[id]); });
+  if (waiting.size() != connections.size()) return false;
+  if (!has_cycle(waits, Blockers::all)) return true;
+
+  // MySQL looks for deadlocks in the background, and follows only one blocker of each transaction. If three buyers
+  // share a lock and two of them ask to upgrade, it may see no cycle until the third has finished.
+  if (has_cycle(waits, Blockers::any_one)) return false;
+  if (waits != cycle_) cycle_since_ = Clock::now();
+  cycle_ = waits;
+  return Clock::now() >= cycle_since_ + kTimeForDetector;
 }
 
 // MariaDB's lock tables are cached for 100 ms. Its counter rises only once a waiter has passed the deadlock check,

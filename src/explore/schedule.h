@@ -1,45 +1,89 @@
 #pragma once
 
-#include <optional>
+#include <set>
 #include <string>
-#include <vector>
 
 #include "audit/audit.h"
-#include "history/step_trace.h"
+#include "explore/move.h"
+#include "model/witness.h"
 
 namespace stockbench {
 
-// Something that the search can choose to happen next: a buyer's step, or a lease running out.
-struct Move {
-  // Steps on different servers commute. One inside the instance may depend on either.
-  enum class Place { mysql, redis, instance };
+// One set of requests and opening stock, whose schedules are searched.
+struct SearchCase {
+  Settings settings;
+  std::string conditions = {};      // in words
+  int64_t serial_requests = 0;      // the first buyer makes these alone, before the others start
+  bool judges_lost_sales = true;    // false if right code may turn these requests away
+  bool keeps_buyers_apart = false;  // even if they are interchangeable
 
-  std::optional<size_t> buyer;  // from 0; nothing for an expiry
-  Place place;
-  std::string key = {};  // the one that expires
-
-  bool operator==(const Move&) const = default;
-  bool commutes_with(const Move& other) const {
-    return buyer != other.buyer && place != other.place && place != Place::instance && other.place != Place::instance;
+  // Each buyer's requests follow one another at a distance of `threads`.
+  RequestId first_racing_request(size_t buyer) const { return static_cast<RequestId>(serial_requests + 1 + buyer); }
+  RequestId first_request(size_t buyer) const { return buyer == 0 ? 1 : first_racing_request(buyer); }
+  RequestId request_after(RequestId id) const {
+    return id + static_cast<RequestId>(id <= serial_requests ? 1 : settings.threads);
   }
 };
 
-// One line of a witness.
-struct ScheduleEvent {
-  enum class Kind { step, blocked, resumed, answer, expiry };
+// What the schedules so far have shown that the workload does. It decides which moves there are, so a search starts
+// again whenever it grows.
+struct Behaviour {
+  bool uses_clock = false;  // until then, a sleep changes nothing, and waking is no move
+  bool reads_time = false;  // with NOW(), or TIME on Redis
+  std::set<Nanos> hold_lengths;
+  bool reaches_max_pause = false;  // a move was left out because of it
+  bool is_opaque = false;          // it sent a statement whose footprint is not known
 
-  size_t buyer;  // from 0; for an expiry, the holder
+  bool operator==(const Behaviour&) const = default;
+};
+
+// Two statements that could be sent at the same moment, of which one can race inside.
+struct Meeting {
+  std::vector<Move> moves;  // the last one sends both
+  std::string statement;
+  std::string other_statement;
+};
+
+// One buyer's use of a table or a Redis key. The cause of a violation is read from these.
+struct DataUse {
+  enum class Kind { plain_read, locking_read, write, write_of_no_row, commit };
+
+  size_t buyer;
+  RequestId request;
   Kind kind;
-  std::string text;
-  StepResult result = {};
+  std::string object;
+  std::string statement;
+  size_t as_of;  // the index of the use at which the data that it saw was current
 };
 
 struct ScheduleResult {
+  std::vector<Turn> turns;
   std::vector<ScheduleEvent> events;
-  size_t moves = 0;
+  std::vector<DataUse> uses;
+  std::vector<Meeting> meetings;
+  Behaviour behaviour;
+
   Audit audit;
+  std::vector<Outcome> outcomes;  // of each request
   int64_t deadlocks = 0;
+
+  bool is_redundant = false;  // it waited where it need not have, so another schedule stands for it
+  bool had_pause = false;
+  bool lease_ran_out = false;    // while its holder was at work
+  bool ran_loop_alone = false;   // rounds of a loop were made with no other buyer in between
+  bool gave_up_waiting = false;  // such a loop ended by itself while another buyer was held back
+  RequestId endless_request = 0;
+  std::string doubt;     // why it says nothing about the schedules that are like it
   std::string given_up;  // why it could not be run to its end
+  bool ends_search = false;
+
+  bool was_judged() const { return given_up.empty() && !is_redundant; }
+  bool went_wrong() const { return audit.verdict == Verdict::violated || audit.verdict == Verdict::undersold; }
+  std::vector<Move> moves() const {
+    std::vector<Move> made;
+    for (const Turn& turn : turns) made.push_back(turn.move);
+    return made;
+  }
 };
 
 }  // namespace stockbench

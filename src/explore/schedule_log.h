@@ -9,14 +9,20 @@ namespace stockbench {
 // Writes down what happens in one schedule, as a witness shows it.
 class ScheduleLog {
  public:
-  ScheduleLog(const RunContext& run, const History& history);
+  ScheduleLog(const RunContext& run, const SearchCase& search_case, const History& history);
 
   // After `mover` started this step, or timed out in it, and all buyers settled in these states.
-  void note_step(size_t mover, const BuyerState::OwnedStep& step, const std::vector<BuyerState>& buyers);
-  void note_expiry(size_t holder, const std::string& key);
+  void note_step(size_t mover, const HeldStep& step, const std::vector<BuyerState>& buyers);
+  void note(size_t buyer, ScheduleEvent::Kind kind, const std::string& text, const StepResult& result = {});
+  void note_answers(size_t buyer);
+  // Leaves out the buyer's steps from event `from` on, apart from its last `kept`. Returns how many it left out.
+  int64_t leave_out_steps(size_t buyer, size_t from, size_t kept);
+  void insert(size_t at, ScheduleEvent event) {
+    events_.insert(events_.begin() + static_cast<ptrdiff_t>(at), std::move(event));
+  }
+  // Forgets all but the steps of requests that are still open.
+  void forget_answered();
 
-  // The request that the buyer is serving; past the last if it has answered them all.
-  RequestId current_request(size_t buyer) const { return buyers_[buyer].next_answer; }
   const std::vector<ScheduleEvent>& events() const { return events_; }
 
  private:
@@ -25,10 +31,8 @@ class ScheduleLog {
     bool is_blocked = false;
   };
 
-  void add(size_t buyer, ScheduleEvent::Kind kind, const std::string& text, const StepResult& result = {});
-  void note_answers(size_t buyer);
-
   const RunContext& run_;
+  const SearchCase& case_;
   const History& history_;
   std::vector<LoggedBuyer> buyers_;
   std::vector<ScheduleEvent> events_;

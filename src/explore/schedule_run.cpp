@@ -7,178 +7,264 @@
 namespace stockbench {
 namespace {
 
-constexpr size_t kMostSteps = 2000;
+using LoopState = LoopDetector::State;
 
-Move::Place place_of(Step::Kind kind) {
-  if (kind == Step::Kind::sql) return Move::Place::mysql;
-  return kind == Step::Kind::redis ? Move::Place::redis : Move::Place::instance;
-}
-
-// In the order in which they time out.
-enum class Wait { for_pool, in_instance_or_poll, cannot_time_out };
-
-Wait wait_of(const BuyerState& buyer) {
-  const bool has_deadline = buyer.awaits != nullptr && buyer.can_time_out;
-  if (has_deadline && buyer.step.kind == Step::Kind::pool) return Wait::for_pool;
-  return has_deadline || buyer.is_polling() ? Wait::in_instance_or_poll : Wait::cannot_time_out;
-}
-
-std::string too_many_steps(const std::vector<ScheduleEvent>& events) {
-  const auto has_result = [](const ScheduleEvent& event) { return !event.result.text.empty(); };
-  const auto last = std::find_if(events.rbegin(), events.rend(), has_result);
-  return fmt::format("A schedule went past {} steps, as when a lock is polled but never released. It ended with: {}.",
-                     kMostSteps, last == events.rend() ? "sleep" : last->text + " -> " + last->result.text);
-}
+// Every buyer waits inside MySQL, where the search cannot end a wait.
+struct AllBlocked {};
 
 }  // namespace
 
-ScheduleRun::ScheduleRun(const Parts& shared, History& history, Time deadline)
-    : shared_(shared),
+ScheduleRun::ScheduleRun(SearchContext& context, const Instances& instances, History& history, Time deadline,
+                         ScheduleResult& result)
+    : context_(context),
+      instances_(instances),
       history_(history),
-      deadline_(deadline),
-      log_(shared.run, history),
-      leases_(shared.run, shared.servers),
-      pollers_(static_cast<size_t>(shared.run.settings.threads)) {
-  shared_.scheduler.reset(pollers_.size());
+      result_(result),
+      requests_(context.settings()),
+      driver_(context, history, deadline, result),
+      moves_(context, driver_, result) {
+  context_.scheduler.reset();
 }
 
 ScheduleRun::~ScheduleRun() {
   if (!reached_the_end_) {
-    shared_.scheduler.abandon();
+    context_.scheduler.abandon();
     history_.control->dismissed.raise();
-    succeeds([&] { shared_.servers.mysql().kill_sessions(); });
+    succeeds([&] { context_.servers.mysql().kill_sessions(); });
   }
   for (std::thread& thread : threads_) thread.join();
 }
 
-ScheduleResult ScheduleRun::run(const ChooseMove& choose) {
-  // One by one, so that what a buyer does before its first step happens in a fixed order too.
-  for (size_t buyer = 0; buyer < pollers_.size() && given_up_.empty(); ++buyer) {
-    threads_.emplace_back([this, buyer] { run_buyer(buyer); });
-    settle();
+Nanos ScheduleRun::run(const ChooseMove& choose, Nanos stagger) {
+  try {
+    start_buyers();
+    while (!std::ranges::all_of(driver_.buyers(), &BuyerState::is_done)) take_turn(choose, stagger);
+    reached_the_end_ = true;
+  } catch (const StepDriver::Stalled& stall) {
+    result_.given_up = stall.what();
+    result_.ends_search = true;
+  } catch (const AllBlocked&) {
+    result_.given_up =
+        "In one schedule every buyer waited for another, and the server saw no deadlock among them. Only a timeout "
+        "would end that.";
   }
-  ScheduleResult result;
-  make_forced_steps();
-  while (given_up_.empty() && !std::ranges::all_of(buyers_, &BuyerState::is_done)) {
-    const std::vector<Move> moves = possible_moves();
-    if (moves.empty()) {
-      time_out_one_wait();
-    } else {
-      make(moves[choose(moves)]);
-    }
-    ++result.moves;
-    make_forced_steps();
-  }
-  reached_the_end_ = given_up_.empty();
-  result.given_up = given_up_;
-  result.events = log_.events();
-  return result;
+  result_.events = driver_.log().events();
+  return driver_.clock().now();
 }
 
-void ScheduleRun::run_buyer(size_t thread) {
-  const Settings& settings = shared_.run.settings;
+// One by one, so that what a buyer does before its first move happens in a fixed order too.
+void ScheduleRun::start_buyers() {
+  start_buyer(0);
+  const auto last_serial = static_cast<RequestId>(context_.search_case.serial_requests);
+  while (last_serial > 0 && history_.requests[last_serial].outcome == Outcome::pending) {
+    if (moves_.ready_buyers().any()) {
+      make({0});
+    } else if (!a_waiting_buyer_gets_further()) {
+      end_a_wait();
+    }
+  }
+  driver_.log().forget_answered();
+  for (size_t buyer = 1; std::cmp_less(buyer, context_.settings().threads); ++buyer) start_buyer(buyer);
+  driver_.take_footprint();
+}
+
+void ScheduleRun::start_buyer(size_t buyer) {
+  context_.scheduler.add_buyer();
+  threads_.emplace_back([this, buyer] { serve_requests(buyer); });
+  driver_.settle();
+  driver_.log().note_answers(buyer);
+  make_forced_steps();
+}
+
+void ScheduleRun::serve_requests(size_t buyer) {
+  const SearchCase& searched = context_.search_case;
   try {
-    RequestServer server(*shared_.instances[thread % shared_.instances.size()], thread, shared_.requests);
-    for (auto id = static_cast<int64_t>(thread) + 1; id <= settings.requests; id += settings.threads) {
-      server.serve(static_cast<RequestId>(id), history_.elapsed());
+    RequestServer server(*instances_[buyer % instances_.size()], buyer, requests_);
+    for (RequestId id = searched.first_request(buyer); id <= searched.settings.requests;
+         id = searched.request_after(id)) {
+      server.serve(id, history_.elapsed());
     }
   } catch (const std::exception& error) {
     history_.messages->fail(error);
   }
-  shared_.scheduler.mark_done(thread);
+  context_.scheduler.mark_done(buyer);
 }
 
-bool ScheduleRun::settle() {
-  const auto states = shared_.scheduler.settle(threads_.size(), deadline_);
-  history_.messages->throw_if_failed();
-  ++times_settled_;
-  if (states && times_settled_ <= kMostSteps) {
-    buyers_ = *states;
-    return true;
+void ScheduleRun::take_turn(const ChooseMove& choose, Nanos stagger) {
+  Offer offer = moves_.offer();
+  const bool is_last_resort = offer.moves.empty();
+  if (is_last_resort && a_waiting_buyer_gets_further()) {
+    result_.is_redundant = true;
+    return;
   }
-  given_up_ = states ? too_many_steps(log_.events()) : "The search reached its timeout.";
-  if (history_.messages->remark.present()) given_up_ += " " + history_.messages->remark.text();
-  return false;
+  if (is_last_resort) offer.moves = {Move()};
+  if (!is_last_resort && !result_.is_redundant) moves_.note_meetings();
+  const Move move = result_.is_redundant ? plain_move(offer) : choose(offer, result_.turns);
+  const bool is_waking = !is_last_resort && driver_.clock().is_asleep(move.buyer);
+  if (is_last_resort) {
+    end_a_wait();
+  } else {
+    make(move, stagger);
+  }
+  Turn turn{move, driver_.take_footprint(), is_waking, is_last_resort};
+  if (is_last_resort) {
+    turn.footprint.note_everything();
+    for (size_t buyer = 0; buyer < kMostBuyers; ++buyer) turn.footprint.note_buyer(buyer);
+  }
+  if (!result_.is_redundant) result_.turns.push_back(std::move(turn));
 }
 
-void ScheduleRun::step(size_t buyer) {
-  const BuyerState::OwnedStep step = buyers_[buyer].step;
-  shared_.scheduler.release(buyer);
-  if (!settle()) return;
-  log_.note_step(buyer, step, buyers_);
-  if (place_of(step.kind) != Move::Place::instance) pollers_[buyer].last_server = place_of(step.kind);
-  if (step.kind == Step::Kind::redis) leases_.track(buyer, step.args);
-}
-
-std::optional<size_t> ScheduleRun::next_forced_buyer() const {
-  for (size_t buyer = 0; buyer < buyers_.size(); ++buyer) {
-    const BuyerState& state = buyers_[buyer];
-    if (!state.is_held()) continue;
-    const bool is_forced = state.is_polling() ? pollers_[buyer].is_woken : state.step.order == Step::Order::irrelevant;
-    if (is_forced) return buyer;
+std::optional<size_t> ScheduleRun::first_buyer(const std::function<bool(size_t)>& fits) const {
+  for (size_t buyer = 0; buyer < driver_.buyers().size(); ++buyer) {
+    if (fits(buyer)) return buyer;
   }
   return std::nullopt;
 }
 
+bool ScheduleRun::is_waiting(size_t buyer) const {
+  return driver_.buyers()[buyer].is_held() && driver_.loop_state(buyer) == LoopState::waiting;
+}
+
+bool ScheduleRun::needs_no_choice(size_t buyer) {
+  if (!moves_.ready_buyers()[buyer]) return false;
+  const bool is_spinning = driver_.loop_state(buyer) == LoopState::spinning;
+  if (driver_.clock().is_asleep(buyer)) return is_spinning && moves_.may_wake(buyer);
+  const HeldStep& step = driver_.buyers()[buyer].step;
+  return is_spinning || step.order == Step::Order::irrelevant || step.kind == Step::Kind::sleep ||
+         step.kind == Step::Kind::poll;
+}
+
 // Any step can free another buyer, so each time the search for one starts again from the first buyer.
 void ScheduleRun::make_forced_steps() {
-  while (given_up_.empty()) {
-    const std::optional<size_t> buyer = next_forced_buyer();
-    if (!buyer) return;
-    step(*buyer);
+  while (const std::optional<size_t> buyer = first_buyer([&](size_t one) { return needs_no_choice(one); })) {
+    if (driver_.loop_state(*buyer) == LoopState::spinning) {
+      spin(*buyer);
+    } else {
+      driver_.step(*buyer);
+    }
   }
 }
 
-std::vector<Move> ScheduleRun::possible_moves() const {
-  std::vector<Move> moves;
-  for (size_t buyer = 0; buyer < buyers_.size(); ++buyer) {
-    const BuyerState& state = buyers_[buyer];
-    if (state.is_held() && !state.is_polling()) moves.push_back({buyer, place_of(state.step.kind)});
+void ScheduleRun::spin(size_t buyer) {
+  ScheduleLog& log = driver_.log();
+  const size_t first_event = log.events().size();
+  const size_t steps_in_round = driver_.loop(buyer).steps_in_round();
+  while (driver_.loop_state(buyer) == LoopState::spinning && needs_no_choice(buyer)) {
+    if (driver_.clock().is_asleep(buyer)) {
+      driver_.wake(buyer);
+    } else {
+      driver_.step(buyer);
+    }
   }
-  for (const std::string& key : leases_.expirable()) moves.push_back({std::nullopt, Move::Place::redis, key});
-  return moves;
+  result_.ran_loop_alone = true;
+  const bool another_is_held_back = moves_.ready_buyers().reset(buyer).any();
+  result_.gave_up_waiting |= another_is_held_back && !is_waiting(buyer);
+  if (const int64_t steps = log.leave_out_steps(buyer, first_event, steps_in_round); steps > 0) {
+    log.insert(first_event, {buyer, ScheduleEvent::Kind::loop, counted(steps, "more step") + " of this loop"});
+  }
 }
 
-void ScheduleRun::make(const Move& move) {
-  if (!move.buyer) {
-    expire(move.key);
-    wake_pollers(move);
-    return;
+void ScheduleRun::make(const Move& move, Nanos stagger) {
+  if (move.pause > 0s) {
+    result_.had_pause = true;
+    driver_.log().note(move.buyer, ScheduleEvent::Kind::pause, duration_text(move.pause) + " later");
+    driver_.advance_clock(driver_.clock().now() + move.pause);
   }
-  const size_t buyer = *move.buyer;
-  pollers_[buyer].is_woken = false;  // this try sees every change so far
-  step(buyer);
+  if (driver_.clock().is_asleep(move.buyer)) {
+    driver_.wake(move.buyer);
+  } else if (move.together_with && moves_.sends_sql(move.buyer) && moves_.sends_sql(*move.together_with)) {
+    driver_.step_together(move.buyer, *move.together_with, stagger);
+  } else {
+    driver_.step(move.buyer, move.pause > 0s ? LockWait::none : LockWait::unlimited);
+  }
   make_forced_steps();
-  if (!buyers_[buyer].is_polling()) wake_pollers(move);
 }
 
-// A buyer that is not polling yet keeps the mark, so that it cannot miss a change between its try and its poll.
-void ScheduleRun::wake_pollers(const Move& move) {
-  for (size_t buyer = 0; buyer < pollers_.size(); ++buyer) {
-    if (buyer != move.buyer && pollers_[buyer].last_server == move.place) pollers_[buyer].is_woken = true;
-  }
+bool ScheduleRun::a_waiting_buyer_gets_further() {
+  return first_buyer([&](size_t buyer) { return is_waiting(buyer) && gets_further(buyer); }).has_value();
 }
 
-void ScheduleRun::expire(const std::string& key) {
-  const size_t holder = leases_.expire(key);
-  const RequestId request = log_.current_request(holder);
-  if (request <= shared_.run.settings.requests) history_.requests[request].set(Flag::lease_ran_out);
-  log_.note_expiry(holder, key);
+// Its sleeps take no time here. Whether time helps is a question for rule 4.
+bool ScheduleRun::gets_further(size_t buyer) {
+  if (driver_.loop(buyer).is_past_step_limit()) {
+    result_.doubt = fmt::format("A request took more than {} steps.", with_commas(LoopDetector::kMostSteps));
+    result_.ends_search = true;
+  }
+  const size_t first_event = driver_.log().events().size();
+  const int64_t attempt = driver_.buyers()[buyer].step.attempt;
+  const auto is_in_loop = [&] {
+    const BuyerState& state = driver_.buyers()[buyer];
+    return state.is_held() && state.step.attempt == attempt && !driver_.loop(buyer).has_left_loop();
+  };
+  driver_.resume(buyer);
+  driver_.set_sleeps_take_time(false);
+  while (is_in_loop() && !is_waiting(buyer)) driver_.step(buyer);
+  driver_.set_sleeps_take_time(true);
+
+  const bool still_waits = is_in_loop() && moves_.ready_buyers().none();
+  if (still_waits) driver_.log().leave_out_steps(buyer, first_event, 0);
+  make_forced_steps();
+  return !still_waits;
 }
 
-void ScheduleRun::time_out_one_wait() {
-  const auto buyer = static_cast<size_t>(std::ranges::min_element(buyers_, {}, wait_of) - buyers_.begin());
-  const BuyerState waiting = buyers_[buyer];
-  if (wait_of(waiting) == Wait::cannot_time_out) {
-    given_up_ = "Every buyer waited for another one, and the server detected no deadlock among them.";
-    return;
+void ScheduleRun::end_a_wait() {
+  const std::vector<BuyerState>& buyers = driver_.buyers();
+  const auto waits_in_instance = [&](size_t buyer) {
+    return buyers[buyer].awaits != nullptr && buyers[buyer].can_time_out;
+  };
+  const auto waits_for_pool = [&](size_t buyer) {
+    return waits_in_instance(buyer) && buyers[buyer].step.kind == Step::Kind::pool;
+  };
+  const auto waits_for_lock = [&](size_t buyer) {
+    const HeldStep& step = buyers[buyer].step;
+    const bool has_timeout =
+        step.kind == Step::Kind::poll || (step.is_redis() && RedisKeys::blocks_with_timeout(step.args));
+    return waits_in_instance(buyer) || (is_waiting(buyer) && has_timeout);
+  };
+  if (const std::optional<size_t> buyer = first_buyer(waits_for_pool)) {
+    driver_.time_out(*buyer);
+  } else if (pass_time()) {
+    for (size_t waiter = 0; waiter < buyers.size(); ++waiter) {
+      if (is_waiting(waiter)) driver_.resume(waiter);
+    }
+  } else if (const std::optional<size_t> waiter = first_buyer(waits_for_lock)) {
+    driver_.time_out(*waiter);
+  } else if (const std::optional<size_t> looper = first_buyer([&](size_t one) { return is_waiting(one); })) {
+    end_endless_loop(*looper);
+  } else {
+    throw AllBlocked();
   }
-  shared_.scheduler.time_out(buyer);
-  if (waiting.is_polling()) {
-    step(buyer);
-  } else if (settle()) {
-    log_.note_step(buyer, waiting.step, buyers_);
+  make_forced_steps();
+}
+
+// False if no buyer waits for something that time would change.
+bool ScheduleRun::pass_time() {
+  const std::optional<size_t> waiter = first_buyer([&](size_t buyer) { return is_waiting(buyer); });
+  if (!waiter) return false;
+  const Nanos now = driver_.clock().now();
+  Nanos wait = Nanos::max();
+  for (const RedisKeys::Lease& lease : context_.redis_keys.leases()) wait = std::min(wait, lease.end - now);
+  const bool has_deadline = driver_.buyers()[*waiter].step.kind == Step::Kind::poll;
+  if (has_deadline && wait > context_.search_case.settings.lock_wait) return false;
+
+  if (wait == Nanos::max()) {
+    const bool one_reads_time =
+        first_buyer([&](size_t buyer) { return is_waiting(buyer) && driver_.has_read_time(buyer); }).has_value();
+    if (!one_reads_time || std::exchange(has_waited_for_holds_, true)) return false;
+    wait = 24h;
   }
+  driver_.log().note(*waiter, ScheduleEvent::Kind::loop, "it goes on waiting for " + duration_text(wait));
+  driver_.advance_clock(now + wait);
+  return true;
+}
+
+void ScheduleRun::end_endless_loop(size_t buyer) {
+  const auto steps = static_cast<int64_t>(driver_.loop(buyer).steps_in_round());
+  driver_.log().note(
+      buyer, ScheduleEvent::Kind::loop,
+      fmt::format("it repeats its last {} for ever, so the search ends the request", counted(steps, "step")));
+  if (result_.endless_request == 0) result_.endless_request = driver_.buyers()[buyer].step.request;
+  driver_.end_request(buyer);
 }
 
 }  // namespace stockbench

@@ -1,101 +1,86 @@
 #pragma once
 
-#include <functional>
 #include <thread>
 
-#include "explore/leases.h"
-#include "explore/schedule_log.h"
-#include "model/requests.h"
-#include "workload/instance.h"
+#include "explore/move_finder.h"
 
 // How the search decides who moves next.
 //
-// Each buyer is a real thread on the real servers. The StepScheduler holds it before each step, so at any time a buyer
-// is held, blocked inside a step, or done. One step starts at a time. After it, the search waits until every buyer is
-// in one of those three states again. "Blocked" is never guessed from a delay: the server's lock tables say so for SQL,
-// and the lock itself for a wait inside the instance. A blocked buyer goes on by itself when another's step frees it.
+// Each buyer is a real thread on the real servers, and is held before each of its steps. The first of these rules that
+// applies gives the next step:
 //
-// Then the first of these rules that applies gives the next step:
+//   1. A step needs no choice: its order is irrelevant, as that of BEGIN is; it starts a sleep; or its buyer is
+//   spinning
+//      in a loop. It is made at once, as a part of the move that led to it.
+//   2. Some buyer can make a step, or wake from a sleep. These are the moves, and the caller chooses one. Before a step
+//      that uses the clock, there are also moves that begin with a pause. A schedule has one pause at most.
+//   3. Nobody can move, and some buyer is waiting in a loop that changes nothing. It gets one more try. If that one
+//   gets
+//      further, the schedule is redundant: with its failed tries left out, it is a schedule in which the buyer came
+//      later, and the search runs that one too.
+//   4. Everybody really waits. As in real life, a wait for the pool times out first. Or else time passes until the next
+//      lease or hold ends. Or else a wait for a lock times out. Or else a script's loop is endless, and its request
+//      fails. The search cannot end a wait inside MySQL. If only those are left, it gives up on the schedule.
 //
-//   1. A buyer is held before a step that needs no choice. The lowest such buyer makes it. These are the steps whose
-//      order is irrelevant, such as BEGIN or the pause before a retry, and a poll that has been woken (see below).
-//   2. A buyer is held before any other step but a poll, or a lease can expire. These are the possible moves, and the
-//      ScheduleTree chooses one. This is the only place where schedules differ.
-//   3. Nobody can move. In real life a wait would time out now, so one does: a wait for the pool first, as it is the
-//      shortest by default, and else that of the lowest buyer who polls or waits inside the instance. The search cannot
-//      end a wait inside MySQL, or one that has no deadline. If only those are left, it gives up.
+// Example, with two buyers and a Redis spin lock that has a lease of 3 s:
 //
-// A poll is the pause between two tries of a spin lock. Letting it go on at any time would give endless schedules. So
-// it is woken only when another buyer's move, or an expiry, touches the server of the poller's last command. A move
-// that leads straight to a poll wakes nobody: it found the lock taken, and changed nothing.
+//   moves                                what happens
+//   A SET, B SET                         A is chosen, and has the lock. Its BEGIN follows by rule 1.
+//   A SELECT, B SET, 3 s and B SET       B is chosen, finds the lock taken, and waits.
+//   A SELECT                             A goes on until it is done. B's next try gets the lock, by rule 3: redundant.
 //
-// Example, with two buyers and a Redis spin lock that has no lease:
-//
-//   possible moves        what happens
-//   A SET, B SET          The tree chooses A. A has the lock, and its BEGIN follows by rule 1.
-//   A SELECT, B SET       The tree chooses A, and again for A's UPDATE and COMMIT.
-//   A DEL, B SET          The tree chooses B. B finds the lock taken, and is held before its poll.
-//   A DEL                 This touches Redis, so it wakes B. B's poll ends by rule 1.
-//   B SET                 B has the lock, and goes on alone until it is done.
+// Where "3 s and B SET" is chosen, A's lease ends, and both buyers hold the lock.
 
 namespace stockbench {
-
-// Gives the index of the move to make.
-using ChooseMove = std::function<size_t(const std::vector<Move>&)>;
 
 // One schedule, from the buyers' first steps to their answers.
 class ScheduleRun {
  public:
-  // What all the schedules of a search share.
-  struct Parts {
-    const RunContext& run;
-    const Requests& requests;
-    const std::vector<std::unique_ptr<Instance>>& instances;
-    StepScheduler& scheduler;
-    Servers& servers;
-  };
+  using Instances = std::vector<std::unique_ptr<Instance>>;
 
-  ScheduleRun(const Parts& shared, History& history, Time deadline);
+  // It fills in `result`, apart from the audit. `result.behaviour` is what is known so far.
+  ScheduleRun(SearchContext& context, const Instances& instances, History& history, Time deadline,
+              ScheduleResult& result);
   ScheduleRun(const ScheduleRun&) = delete;
   ScheduleRun& operator=(const ScheduleRun&) = delete;
   ~ScheduleRun();
 
-  // The result has no audit yet.
-  ScheduleResult run(const ChooseMove& choose);
+  // Of two statements that are sent together, the first goes later by `stagger`. Returns the virtual time at the end.
+  Nanos run(const ChooseMove& choose, Nanos stagger);
 
  private:
-  struct Poller {
-    Move::Place last_server = Move::Place::instance;
-    bool is_woken = false;
-  };
-
-  void run_buyer(size_t thread);
-  // False if it has given up.
-  bool settle();
-  void step(size_t buyer);
+  void start_buyers();
+  void start_buyer(size_t buyer);
+  void serve_requests(size_t buyer);
+  void take_turn(const ChooseMove& choose, Nanos stagger);
 
   // Rule 1.
-  std::optional<size_t> next_forced_buyer() const;
+  bool needs_no_choice(size_t buyer);
   void make_forced_steps();
+  void spin(size_t buyer);
   // Rule 2.
-  std::vector<Move> possible_moves() const;
-  void make(const Move& move);
-  void expire(const std::string& key);
-  void wake_pollers(const Move& move);
+  void make(const Move& move, Nanos stagger = 0s);
   // Rule 3.
-  void time_out_one_wait();
+  bool a_waiting_buyer_gets_further();
+  bool gets_further(size_t buyer);
+  // Rule 4.
+  void end_a_wait();
+  bool pass_time();
+  void end_endless_loop(size_t buyer);
 
-  Parts shared_;
+  bool is_waiting(size_t buyer) const;
+  std::optional<size_t> first_buyer(const std::function<bool(size_t)>& fits) const;
+
+  SearchContext& context_;
+  const Instances& instances_;
   History& history_;
-  Time deadline_;
-  ScheduleLog log_;
-  Leases leases_;
-  std::vector<Poller> pollers_;  // one for each buyer
-  std::vector<BuyerState> buyers_;
+  ScheduleResult& result_;
+  Requests requests_;
+  StepDriver driver_;
+  MoveFinder moves_;
   std::vector<std::thread> threads_;
-  size_t times_settled_ = 0;
+  bool has_waited_for_holds_ = false;
   bool reached_the_end_ = false;
-  std::string given_up_;
 };
 
 }  // namespace stockbench

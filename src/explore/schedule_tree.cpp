@@ -3,47 +3,169 @@
 #include <algorithm>
 
 namespace stockbench {
+namespace {
 
-bool ScheduleTree::Choice::skip_sleepers() {
-  while (taken < moves.size() && std::ranges::count(asleep, moves[taken]) > 0) ++taken;
-  return taken < moves.size();
+int cost_of(const Move& move, const Offer& offer) {
+  const bool preempts = offer.running && move.buyer != offer.running;
+  return (preempts ? 1 : 0) + (move.pause > 0s ? 1 : 0);
 }
 
+}  // namespace
+
 void ScheduleTree::start_schedule() {
-  depth_ = 0;
+  path_.resize(repeated_);
   kind_ = Kind::fresh;
 }
 
-size_t ScheduleTree::choose(const std::vector<Move>& moves) {
-  if (kind_ == Kind::fresh && depth_ < path_.size() && path_[depth_].moves != moves) kind_ = Kind::diverged;
-  if (kind_ != Kind::fresh) return 0;
-  if (depth_ == path_.size()) {
-    Choice choice{moves, {}};
-    if (!path_.empty()) {
-      const Choice& parent = path_.back();
-      std::ranges::copy_if(parent.asleep, std::back_inserter(choice.asleep),
-                           [&](const Move& move) { return move.commutes_with(parent.moves[parent.taken]); });
-    }
-    if (!choice.skip_sleepers()) {
+Move ScheduleTree::choose(const Offer& offer, std::span<const Turn> turns) {
+  const size_t depth = turns.size();
+  if (kind_ == Kind::fresh && depth < repeated_ && path_[depth].node->offer != offer) kind_ = Kind::diverged;
+  if (kind_ != Kind::fresh) return plain_move(offer);
+  if (depth >= repeated_) {
+    const std::shared_ptr<Node> node = make_node(offer, turns);
+    const std::optional<size_t> move = first_move(node);
+    if (!move) {
       kind_ = Kind::redundant;
-      return 0;
+      return plain_move(offer);
     }
-    path_.push_back(std::move(choice));
+    path_.push_back({node, *move});
   }
-  const size_t taken = path_[depth_].taken;
-  ++depth_;
-  return taken;
+  return offer.moves[path_[depth].move];
 }
 
-ScheduleTree::Kind ScheduleTree::kind_of_schedule() const { return depth_ < path_.size() ? Kind::diverged : kind_; }
+std::shared_ptr<ScheduleTree::Node> ScheduleTree::make_node(const Offer& offer, std::span<const Turn> turns) {
+  auto node = std::make_shared<Node>();
+  node->offer = offer;
+  if (!turns.empty()) {
+    node->parent = path_.back();
+    const Node& parent = *node->parent.node;
+    node->preemptions = parent.preemptions + cost_of(turns.back().move, parent.offer);
+    std::ranges::copy_if(parent.asleep, std::back_inserter(node->asleep), [&](const Sleeper& sleeper) {
+      return !sleeper.footprint->conflicts_with(turns.back().footprint);
+    });
+  }
+  for (const Move& move : offer.moves) {
+    node->is_covered.push_back(std::ranges::count(node->asleep, move, &Sleeper::move) > 0);
+  }
+  return node;
+}
+
+// Takes the cheapest move of a buyer who has no sleeping move, and queues that buyer's others. A sleeping move is not
+// run, so its races would not be found. If every buyer has one, all the other moves are queued.
+std::optional<size_t> ScheduleTree::first_move(const std::shared_ptr<Node>& node) {
+  const std::vector<Move>& moves = node->offer.moves;
+  const auto has_sleeper = [&](size_t buyer) {
+    return std::ranges::any_of(node->asleep, [&](const Sleeper& sleeper) { return sleeper.move.buyer == buyer; });
+  };
+  const auto rank = [&](size_t move) {
+    return std::pair(has_sleeper(moves[move].buyer), cost_of(moves[move], node->offer));
+  };
+  std::optional<size_t> best;
+  for (size_t move = 0; move < moves.size(); ++move) {
+    if (!node->is_covered[move] && (!best || rank(move) < rank(*best))) best = move;
+  }
+  if (!best) return std::nullopt;
+  node->is_covered[*best] = true;
+  const size_t buyer = moves[*best].buyer;
+  const bool races_will_show = reduction_ == Reduction::full && !has_sleeper(buyer);
+  queue(node, races_will_show ? std::optional(buyer) : std::nullopt);
+  return best;
+}
+
+// The buyer's moves, or everybody's.
+void ScheduleTree::queue(const std::shared_ptr<Node>& node, std::optional<size_t> buyer) {
+  for (size_t index = 0; index < node->offer.moves.size(); ++index) {
+    const Move& move = node->offer.moves[index];
+    if (node->is_covered[index] || (buyer && move.buyer != buyer)) continue;
+    node->is_covered[index] = true;
+    queued_[node->preemptions + cost_of(move, node->offer)].push_back({node, index});
+  }
+}
+
+ScheduleTree::Kind ScheduleTree::finish_schedule(std::span<const Turn> turns) {
+  if (kind_ == Kind::diverged || turns.size() < path_.size()) return Kind::diverged;
+  if (reduction_ == Reduction::none) return kind_;
+  turns = turns.first(path_.size());
+  for (size_t turn = repeated_ == 0 ? 0 : repeated_ - 1; turn < turns.size(); ++turn) {
+    const Footprint& kept = *footprints_.insert(turns[turn].footprint).first;
+    path_[turn].node->asleep.push_back({turns[turn].move, &kept});
+  }
+  if (reduction_ == Reduction::full) queue_races(turns);
+  return kind_;
+}
+
+void ScheduleTree::queue_races(std::span<const Turn> turns) {
+  std::vector<TurnSet> happen_before(turns.size(), TurnSet(turns.size()));
+  for (size_t second = 0; second < turns.size(); ++second) {
+    std::vector<size_t> rivals;
+    // From the latest back, so that a turn which a chain leads from is already in the set.
+    for (size_t distance = 1; distance <= second; ++distance) {
+      const size_t first = second - distance;
+      if (happen_before[second][first] || !turns[first].footprint.conflicts_with(turns[second].footprint)) continue;
+      happen_before[second] |= happen_before[first];
+      happen_before[second].set(first);
+      // A buyer cannot move before its own earlier move, or before the move that unblocked it.
+      if (!turns[first].footprint.involves(turns[second].move.buyer)) rivals.push_back(first);
+    }
+    const bool is_new = second + 1 >= repeated_;
+    if (!is_new || turns[second].is_last_resort) continue;
+    for (const size_t first : rivals) {
+      queue_one_of(path_[first].node, first_movers(turns.first(second + 1), happen_before, first));
+    }
+  }
+}
+
+// The buyers who can make the first move of the order in which the last of the turns comes before turn `first`.
+std::vector<size_t> ScheduleTree::first_movers(std::span<const Turn> turns, const std::vector<TurnSet>& happen_before,
+                                               size_t first) const {
+  std::vector<size_t> buyers;
+  TurnSet sequence(happen_before.size());
+  Footprint of_sequence;
+  const size_t last = turns.size() - 1;
+  for (size_t turn = first + 1; turn < last; ++turn) {
+    if (happen_before[turn][first]) continue;
+    if (!happen_before[turn].intersects(sequence)) buyers.push_back(turns[turn].move.buyer);
+    sequence.set(turn);
+    of_sequence.merge(turns[turn].footprint);
+  }
+  // In the other order the last move can do something else, as when it finds a lock free.
+  const auto then_conflicts = [&](const Sleeper& sleeper) {
+    return sleeper.move.buyer == turns[last].move.buyer && sleeper.footprint->conflicts_with(of_sequence);
+  };
+  const bool last_must_follow =
+      happen_before[last].intersects(sequence) || std::ranges::any_of(path_[first].node->asleep, then_conflicts);
+  if (buyers.empty() || !last_must_follow) buyers.push_back(turns[last].move.buyer);
+  return buyers;
+}
+
+void ScheduleTree::queue_one_of(const std::shared_ptr<Node>& node, const std::vector<size_t>& buyers) {
+  std::optional<size_t> chosen;
+  for (const size_t candidate : buyers) {
+    const size_t buyer = node->offer.stand_ins[candidate];
+    bool is_offered = false;
+    bool is_covered = true;
+    for (size_t move = 0; move < node->offer.moves.size(); ++move) {
+      if (node->offer.moves[move].buyer != buyer) continue;
+      is_offered = true;
+      is_covered &= node->is_covered[move];
+    }
+    if (is_offered && is_covered) return;
+    if (is_offered) chosen = buyer;
+  }
+  queue(node, chosen);
+}
 
 bool ScheduleTree::advance() {
-  for (; !path_.empty(); path_.pop_back()) {
-    Choice& last = path_.back();
-    last.asleep.push_back(last.moves[last.taken]);
-    if (last.skip_sleepers()) return true;
-  }
-  return false;
+  path_.clear();
+  if (queued_.empty()) return false;
+  auto& [preemptions, branches] = *queued_.begin();
+  preemptions_ = preemptions;
+  for (Branch branch = branches.back(); branch.node; branch = path_.back().node->parent) path_.push_back(branch);
+  branches.pop_back();
+  if (branches.empty()) queued_.erase(queued_.begin());
+  std::ranges::reverse(path_);
+  repeated_ = path_.size();
+  return true;
 }
 
 }  // namespace stockbench

@@ -1,51 +1,94 @@
 #pragma once
 
-#include <optional>
+#include <boost/dynamic_bitset.hpp>
+#include <map>
+#include <memory>
 
-#include "explore/schedule.h"
+#include "explore/move.h"
+
+// Chooses the moves so that, run after run, every schedule that can end differently is tried.
+//
+// A running schedule cannot be rewound, so each one is run from the start. It repeats an earlier schedule up to some
+// point, makes another move there, and then goes on with no further preemption. The moves that wait for such a run are
+// queued, and those with the fewest preemptions go first.
+//
+// Dynamic partial-order reduction, with source sets and sleep sets, decides which moves are queued.
+//
+//   - A move happens before a later one if their footprints conflict, or through a chain of such pairs. Two moves of
+//     different buyers race if they conflict and no such chain lies between them.
+//   - For each race in a finished schedule, the other order must be tried. It starts just before the first of the two
+//     moves, with the later moves that do not depend on that one. A buyer who can start that sequence is queued there,
+//     unless one already is.
+//   - A move that has been tried at a point is asleep in that point's later branches, until a move conflicts with it.
+//     If only sleeping moves are left, the schedule is `redundant`: it runs to its end, but is not counted.
+//
+// Example: A and B each insert their own order row (a1, b1), and then update the stock row (a2, b2). The first schedule
+// is a1 a2 b1 b2. Only a2 and b2 race. b1 does not depend on a2, so the other order is b1 b2, just before a2, and B is
+// queued there. The second schedule is a1 b1 b2 a2. Those two stand for all six orders.
 
 namespace stockbench {
 
-// Chooses the moves so that, run after run, every schedule is tried: a depth-first walk over the tree of choices.
-//
-// A running schedule cannot be rewound, so each one is run from the start. The tree repeats the previous schedule's
-// choices up to the last point that still has an untried move, takes that move, and from there on takes the first move
-// that is not asleep.
-//
-// Sleep sets leave out a schedule that differs from an earlier one only in the order of moves that commute. A move that
-// has been tried at a point sleeps in that point's later branches, until a move is made that does not commute with it.
-//
-// Example: A's next step is on MySQL, and B's is on Redis. The first schedule goes A, B. The second starts with B.
-// There A is asleep, since B, A would end as A, B did. If nothing else can move, that schedule is `redundant`:
-// it still runs to its end, but it is not counted.
 class ScheduleTree {
  public:
+  enum class Reduction {
+    full,
+    sleep_sets,  // for when one move can make another impossible, which the search for races does not allow for
+    none,
+  };
   enum class Kind {
     fresh,
-    redundant,  // every way on from some point had been covered
-    diverged,   // the same moves as before did not lead to the same choices
+    redundant,
+    diverged,  // the same moves as before did not lead to the same offers
   };
 
+  explicit ScheduleTree(Reduction reduction) : reduction_(reduction) {}
+
+  // Before each run of the next schedule. After `diverged`, it can be run again.
   void start_schedule();
-  // The index of the move to make.
-  size_t choose(const std::vector<Move>& moves);
-  // Once the schedule has ended.
-  Kind kind_of_schedule() const;
-  // Moves on to the next schedule. False if there is none.
+  Move choose(const Offer& offer, std::span<const Turn> turns);
+  // Once it has ended.
+  Kind finish_schedule(std::span<const Turn> turns);
+  // Goes on to the next schedule. False if there is none.
   bool advance();
+  // Of the schedule that is next. A pause counts as one.
+  int preemptions() const { return preemptions_; }
 
  private:
-  struct Choice {
-    std::vector<Move> moves;
-    std::vector<Move> asleep;
-    size_t taken = 0;
+  using TurnSet = boost::dynamic_bitset<>;
 
-    // Moves `taken` to the first move from there that is awake. False if there is none.
-    bool skip_sleepers();
+  struct Sleeper {
+    Move move;
+    const Footprint* footprint;
+  };
+  struct Node;
+  // A move at a point.
+  struct Branch {
+    std::shared_ptr<Node> node;
+    size_t move = 0;
+  };
+  struct Node {
+    Branch parent;
+    int preemptions = 0;
+    Offer offer;
+    std::vector<bool> is_covered;  // for each move: it is asleep, queued or tried
+    std::vector<Sleeper> asleep;   // with the moves that were tried here
   };
 
-  std::vector<Choice> path_;
-  size_t depth_ = 0;
+  std::shared_ptr<Node> make_node(const Offer& offer, std::span<const Turn> turns);
+  std::optional<size_t> first_move(const std::shared_ptr<Node>& node);
+  void queue(const std::shared_ptr<Node>& node, std::optional<size_t> buyer);
+  void queue_races(std::span<const Turn> turns);
+  std::vector<size_t> first_movers(std::span<const Turn> turns, const std::vector<TurnSet>& happen_before,
+                                   size_t first) const;
+  void queue_one_of(const std::shared_ptr<Node>& node, const std::vector<size_t>& buyers);
+
+  Reduction reduction_;
+  std::map<int, std::vector<Branch>> queued_;  // by preemptions. A node lives only while a branch below it is here
+  std::set<Footprint> footprints_;             // each is kept once
+
+  std::vector<Branch> path_;  // of the current schedule
+  size_t repeated_ = 0;       // how much of the path was fixed before the run
+  int preemptions_ = 0;
   Kind kind_ = Kind::fresh;
 };
 

@@ -1,105 +1,209 @@
 #include "explore/search.h"
 
+#include <climits>
+#include <list>
+
 #include "explore/schedule_tree.h"
-#include "store/sql_statement.h"
+#include "explore/witness_cause.h"
 
 namespace stockbench {
 namespace {
 
 constexpr int kMostReplays = 5;
+// Each case is searched this far before any is searched to its end. Most races need no more.
+constexpr int kFewPreemptions = 2;
+constexpr size_t kMostMeetings = 6;
+constexpr int kTriesOfMeeting = 300;
+constexpr Nanos kTimeForMeeting = 3s;
+constexpr Nanos kTimeForRefining = 3s;
 
 // The worse verdict is better evidence, and then the shorter schedule.
-void keep_if_better(std::optional<Witness>& kept, const Settings& settings, const ScheduleResult& schedule) {
+void keep_if_better(std::optional<Counterexample>& kept, const SearchCase& search_case,
+                    const ScheduleResult& schedule) {
   const auto rank = [](const ScheduleResult& one) {
-    return std::tuple(-static_cast<int>(one.audit.verdict), one.events.size(), one.moves);
+    return std::tuple(-static_cast<int>(one.audit.verdict), one.had_pause, one.events.size());
   };
-  if (!kept || rank(schedule) < rank(kept->schedule)) kept = Witness{settings, schedule};
+  if (!kept || rank(schedule) < rank(kept->schedule)) kept = Counterexample{search_case, schedule};
 }
 
-void count_schedule(const ScheduleResult& schedule, const Settings& settings, Exploration& exploration) {
-  ++exploration.schedules;
-  for (size_t outcome = 0; outcome < exploration.outcomes.size(); ++outcome) {
-    exploration.outcomes[outcome] += schedule.audit.outcomes[outcome];
-  }
-  if (schedule.deadlocks > 0) {
-    ++exploration.deadlocks;
-    keep_if_better(exploration.deadlock_witness, settings, schedule);
-  }
-  const auto is_call = [](const ScheduleEvent& event) { return SqlStatement(event.text).calls_procedure(); };
-  if (const auto call = std::ranges::find_if(schedule.events, is_call); call != schedule.events.end()) {
-    exploration.cut_short =
-        fmt::format("The search cannot interleave the statements inside a procedure: {}", call->text);
-  }
-  if (schedule.audit.verdict == Verdict::inconclusive) {
-    exploration.cut_short = "A schedule could not be judged. " + schedule.audit.findings.back().text;
-  } else if (schedule.audit.verdict != Verdict::correct) {
-    ++exploration.broken;
-    keep_if_better(exploration.witness, settings, schedule);
-  }
-}
+// The search of one case. It can be left and taken up again.
+class CaseSearch {
+ public:
+  CaseSearch(const SearchCase& search_case, const SearchOptions& options, Time deadline, Exploration& exploration)
+      : case_(search_case), options_(options), deadline_(deadline), exploration_(exploration) {}
 
-// The search decides when a wait or a lease ends, so no real clock may get there first.
-Settings without_real_timeouts(Settings settings) {
-  settings.lock_wait = 1h;
-  if (settings.lease > 0s) settings.lease = 1h;
-  return settings;
-}
-
-// Runs the tree's next schedule. If the same moves lead to other steps than before, it tries again on rebuilt tables.
-ScheduleResult run_next_schedule(Explorer& explorer, ScheduleTree& tree, Time deadline) {
-  const ChooseMove choose = [&](const std::vector<Move>& moves) { return tree.choose(moves); };
-  for (int tries = 1;; ++tries) {
-    tree.start_schedule();
-    ScheduleResult result = explorer.run_schedule(
-        choose, deadline, tries == 1 ? Checkpoint::Restore::quick : Checkpoint::Restore::thorough);
-    const bool diverged = result.given_up.empty() && tree.kind_of_schedule() == ScheduleTree::Kind::diverged;
-    if (!diverged || tries == kMostReplays) return result;
+  const SearchCase& search_case() const { return case_; }
+  const ScheduleCounts& counts() const { return counts_; }
+  bool has_schedule_within(int preemptions) const {
+    return !is_finished_ && (!tree_ || tree_->preemptions() <= preemptions);
   }
-}
 
-// False if no further search is worth starting.
-bool search(const Workload& workload, const Settings& settings, Servers& servers, Time deadline,
-            Exploration& exploration, const OnSchedule& on_schedule) {
-  Explorer explorer(workload, without_real_timeouts(settings), servers);
-  ScheduleTree tree;
-  do {
-    const ScheduleResult result = run_next_schedule(explorer, tree, deadline);
-    if (!result.given_up.empty()) {
-      exploration.cut_short = result.given_up;
-      return false;
+  // False if the whole search is to end.
+  bool run(Explorer& explorer, int most_preemptions) {
+    if (!tree_) start_again(exploration_.behaviour);
+    while (has_schedule_within(most_preemptions)) {
+      if (!run_next_schedule(explorer)) return false;
     }
-    if (tree.kind_of_schedule() == ScheduleTree::Kind::diverged) {
-      exploration.cut_short =
-          "The same moves did not lead to the same steps: the strategy, or the server's choice of a deadlock's victim, "
-          "depends on time or chance.";
+    for (auto& [shapes, meeting] : meetings_) {
+      if (meeting && !send_together(*std::exchange(meeting, std::nullopt), explorer)) return false;
     }
-    if (tree.kind_of_schedule() != ScheduleTree::Kind::redundant) count_schedule(result, settings, exploration);
-    if (on_schedule) on_schedule(exploration.schedules);
-  } while (tree.advance());
-  return true;
+    return true;
+  }
+
+ private:
+  void start_again(const Behaviour& known) {
+    using enum ScheduleTree::Reduction;
+    known_ = known;
+    exploration_.behaviour = known;
+    if (!options_.reduces || known.is_opaque) {
+      tree_.emplace(none);
+    } else {
+      tree_.emplace(known.reaches_max_pause ? sleep_sets : full);
+    }
+    counts_ = {};
+    meetings_.clear();
+  }
+
+  bool run_next_schedule(Explorer& explorer) {
+    const ChooseMove choose = [&](const Offer& offer, std::span<const Turn> turns) {
+      return tree_->choose(offer, turns);
+    };
+    ScheduleResult schedule;
+    ScheduleTree::Kind kind = ScheduleTree::Kind::diverged;
+    for (int tries = 0; tries < kMostReplays && kind == ScheduleTree::Kind::diverged && !schedule.ends_search;
+         ++tries) {
+      tree_->start_schedule();
+      schedule = explorer.run_schedule(choose, known_, deadline_);
+      if (schedule.behaviour != known_) {
+        start_again(schedule.behaviour);
+        return true;
+      }
+      kind = tree_->finish_schedule(schedule.turns);
+    }
+    if (kind == ScheduleTree::Kind::diverged && schedule.doubt.empty()) {
+      schedule.doubt =
+          "The same moves did not lead to the same steps, so something in the code or the server depends on time or "
+          "chance.";
+    }
+    note_run(schedule, kind == ScheduleTree::Kind::fresh && schedule.was_judged());
+    for (const Meeting& meeting : schedule.meetings) note(meeting);
+    is_finished_ = !tree_->advance();
+    return judge(schedule);
+  }
+
+  void note_run(const ScheduleResult& schedule, bool is_counted) {
+    if (options_.on_run) options_.on_run(schedule, is_counted);
+    if (!is_counted) return;
+    counts_.add({1, schedule.went_wrong() ? 1 : 0, schedule.deadlocks > 0 ? 1 : 0, schedule.audit.outcomes});
+  }
+
+  void note(const Meeting& meeting) {
+    const std::string key = fmt::format("{:03} {}{}", meeting.moves.size(), SqlStatement(meeting.statement).shape(),
+                                        SqlStatement(meeting.other_statement).shape());
+    if (meetings_.size() < kMostMeetings) meetings_.try_emplace(key, meeting);
+  }
+
+  // False if the whole search is to end.
+  bool judge(const ScheduleResult& schedule) {
+    exploration_.ran_loop_alone |= schedule.ran_loop_alone;
+    if (schedule.deadlocks > 0) keep_if_better(exploration_.deadlock_witness, case_, schedule);
+    if (schedule.went_wrong()) keep_if_better(exploration_.witness, case_, schedule);
+    if (!schedule.given_up.empty()) {
+      doubt(schedule.given_up, Clock::now() < deadline_ ? &schedule : nullptr);
+    } else if (schedule.audit.verdict == Verdict::inconclusive) {
+      doubt("A schedule could not be judged. " + schedule.audit.findings.back().text, &schedule);
+    } else if (!schedule.doubt.empty()) {
+      doubt(schedule.doubt, nullptr);
+    }
+    exploration_.stopped_at_violation = options_.stops_at_violation && schedule.audit.verdict == Verdict::violated;
+    return !schedule.ends_search && !exploration_.stopped_at_violation;
+  }
+
+  // The first reason stands.
+  void doubt(const std::string& why, const ScheduleResult* schedule) {
+    if (!exploration_.cut_short.empty()) return;
+    exploration_.cut_short = why;
+    if (schedule != nullptr && !schedule->events.empty()) exploration_.unjudged = Counterexample{case_, *schedule};
+  }
+
+  bool send_together(const Meeting& meeting, Explorer& explorer) {
+    const Time end = std::min(deadline_, Clock::now() + kTimeForMeeting);
+    int tries = 0;
+    ScheduleResult schedule;
+    for (; tries < kTriesOfMeeting && Clock::now() < end && schedule.audit.verdict != Verdict::violated; ++tries) {
+      schedule = run_together(meeting.moves, tries, explorer, known_, deadline_);
+      note_run(schedule, schedule.audit.verdict == Verdict::violated);
+      if (!judge(schedule)) return false;
+    }
+    doubt(
+        fmt::format("This statement reads and writes in several parts, and the search cannot order those parts: {}. It "
+                    "was sent together with another buyer's {} and no violation was seen, but one is still possible.",
+                    shortened(meeting.statement, 300), counted(tries, "time")),
+        nullptr);
+    return true;
+  }
+
+  const SearchCase& case_;
+  const SearchOptions& options_;
+  Time deadline_;
+  Exploration& exploration_;
+  Behaviour known_;
+  std::optional<ScheduleTree> tree_;
+  bool is_finished_ = false;
+  ScheduleCounts counts_;
+  std::map<std::string, std::optional<Meeting>> meetings_;  // one is emptied when it has been tried
+};
+
+void search_cases(const Workload& workload, Servers& servers, std::list<CaseSearch>& searches) {
+  for (const int preemptions : {kFewPreemptions, INT_MAX}) {
+    for (CaseSearch& search : searches) {
+      if (!search.has_schedule_within(preemptions)) continue;
+      Explorer explorer(workload, search.search_case(), servers);
+      if (!search.run(explorer, preemptions)) return;
+    }
+  }
 }
 
 }  // namespace
+
+void ScheduleCounts::add(const ScheduleCounts& other) {
+  schedules += other.schedules;
+  broken += other.broken;
+  deadlocks += other.deadlocks;
+  for (size_t outcome = 0; outcome < outcomes.size(); ++outcome) outcomes[outcome] += other.outcomes[outcome];
+}
 
 Verdict Exploration::verdict() const {
   if (witness) return witness->schedule.audit.verdict;
   return cut_short.empty() ? Verdict::correct : Verdict::inconclusive;
 }
 
-Exploration explore(const Workload& workload, const std::vector<Settings>& searches, Servers& servers,
-                    const OnSchedule& on_schedule) {
+Exploration explore(const Workload& workload, const std::vector<SearchCase>& cases, Servers& servers,
+                    const SearchOptions& options) {
   Exploration exploration;
   exploration.workload = workload.name();
-  exploration.searches = searches;
-  const Time deadline = Clock::now() + searches.front().timeout;
+  exploration.cases = cases;
+  const Time deadline = Clock::now() + options.timeout;
+  std::list<CaseSearch> searches;
+  for (SearchCase& search_case : exploration.cases) {
+    search_case.keeps_buyers_apart = !options.reduces;
+    searches.emplace_back(search_case, options, deadline, exploration);
+  }
   try {
-    for (const Settings& settings : searches) {
-      if (!search(workload, settings, servers, deadline, exploration, on_schedule)) break;
-    }
+    search_cases(workload, servers, searches);
   } catch (const Interrupted&) {
     exploration.cut_short = "The search was interrupted.";
   }
+  for (const CaseSearch& search : searches) exploration.counts.add(search.counts());
   return exploration;
+}
+
+void refine(const Workload& workload, Servers& servers, Counterexample& example) {
+  example.search_case.keeps_buyers_apart = true;
+  Explorer explorer(workload, example.search_case, servers);
+  shrink(example, explorer, Clock::now() + kTimeForRefining);
+  confirm(example, explorer, Clock::now() + kTimeForRefining);
+  add_cause(example, explorer, Clock::now() + kTimeForRefining);
 }
 
 }  // namespace stockbench

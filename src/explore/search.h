@@ -1,34 +1,50 @@
 #pragma once
 
-#include "explore/explorer.h"
+#include "explore/replay.h"
 
 namespace stockbench {
 
-struct Witness {
-  Settings settings;
-  ScheduleResult schedule;
+struct SearchOptions {
+  Nanos timeout{};
+  bool reduces = true;  // of the schedules that must end alike, it runs one
+  bool stops_at_violation = true;
+  // After each run. One that another schedule stands for is not counted.
+  std::function<void(const ScheduleResult&, bool is_counted)> on_run = {};
 };
 
-struct Exploration {
-  std::string workload;
-  std::vector<Settings> searches;
+struct ScheduleCounts {
   int64_t schedules = 0;
   int64_t broken = 0;
   int64_t deadlocks = 0;                                 // schedules with a victim
   std::array<int64_t, kOutcomeNames.size()> outcomes{};  // over all the schedules
-  std::string cut_short;                                 // why; empty if the search was complete
-  std::optional<Witness> witness;                        // the shortest schedule with the worst verdict
-  std::optional<Witness> deadlock_witness;
 
   int64_t told(Outcome outcome) const { return outcomes[static_cast<size_t>(outcome)]; }
-  Verdict verdict() const;
+  void add(const ScheduleCounts& other);
 };
 
-// Called with the number of schedules so far.
-using OnSchedule = std::function<void(int64_t)>;
+struct Exploration {
+  std::string workload;
+  std::vector<SearchCase> cases;
+  ScheduleCounts counts;
+  std::string cut_short;  // why it cannot vouch for the schedules that it did not see; or empty
+  bool stopped_at_violation = false;
+  std::optional<Counterexample> witness;  // with the worst verdict
+  std::optional<Counterexample> deadlock_witness;
+  std::optional<Counterexample> unjudged;  // the schedule that `cut_short` speaks of
 
-// Runs and audits every schedule, for each of the settings. Ctrl-C and the timeout cut it short.
-Exploration explore(const Workload& workload, const std::vector<Settings>& searches, Servers& servers,
-                    const OnSchedule& on_schedule = {});
+  // Which bounds applied.
+  Behaviour behaviour;
+  bool ran_loop_alone = false;
+  std::vector<std::string> left_out;  // sentences from the planning of the cases
+
+  Verdict verdict() const;
+  bool is_complete() const { return cut_short.empty() && !stopped_at_violation; }
+};
+
+// Runs and audits the schedules of each case. Ctrl-C and the timeout cut it short.
+Exploration explore(const Workload& workload, const std::vector<SearchCase>& cases, Servers& servers,
+                    const SearchOptions& options);
+// Shrinks it, confirms it, and adds its cause.
+void refine(const Workload& workload, Servers& servers, Counterexample& example);
 
 }  // namespace stockbench

@@ -1,5 +1,7 @@
 #include "explore/step_scheduler.h"
 
+#include <thread>
+
 #include "base/assert.h"
 #include "base/interrupt.h"
 
@@ -8,16 +10,25 @@ namespace {
 
 // How long a statement gets before the server is asked about it. Only the server's answer decides anything.
 constexpr Nanos kAskServerAfter = 150us;
+constexpr Nanos kAskServerLate = 2ms;
 constexpr Nanos kInterruptCheckInterval = 20ms;
-constexpr Nanos kPastAnyLockWait = 25h;
+constexpr Nanos kPastAnyLockWait = 48h;
 
 }  // namespace
 
-void StepScheduler::reset(size_t buyers) {
+void StepScheduler::reset() {
   const std::lock_guard lock(mutex_);
-  buyers_.assign(buyers, {});
+  buyers_.clear();
+  buyers_.reserve(kMostBuyers);  // a held thread keeps a reference to its state
   abandoned_ = false;
-  retried_ = false;
+  retries_asked_ = 0;
+  partners_ready_ = 0;
+}
+
+void StepScheduler::add_buyer() {
+  const std::lock_guard lock(mutex_);
+  STOCKBENCH_ASSERT(buyers_.size() < kMostBuyers);
+  buyers_.emplace_back();
 }
 
 void StepScheduler::announce_change(std::unique_lock<std::mutex>& lock) {
@@ -38,20 +49,55 @@ void StepScheduler::starting(StepContext& context, const Step& step) {
   std::unique_lock lock(mutex_);
   BuyerState& buyer = buyers_[context.thread()];
   buyer.status = BuyerState::Status::held;
-  buyer.step = {step.kind,       step.order,
-                step.listing,    std::string(step.text),
-                step.connection, {step.args.begin(), step.args.end()}};
-  buyer.context = &context;
+  buyer.step = {.kind = step.kind,
+                .order = step.order,
+                .listing = step.listing,
+                .text = std::string(step.text),
+                .connection = step.connection,
+                .args = {step.args.begin(), step.args.end()},
+                .shared = std::string(step.shared),
+                .duration = step.duration,
+                .point = context.program_point(),
+                .request = context.request(),
+                .attempt = context.attempts(),
+                .number = buyer.step.number + 1};
+  Thread& thread = threads_[context.thread()];
+  thread.context = &context;
   announce_change(lock);
   lock.lock();
-  buyer_released_.wait(lock, [&] { return !buyer.is_held() || abandoned_; });
+  thread.released.wait(lock, [&] { return !buyer.is_held() || abandoned_; });
   if (abandoned_) throw StoreError(StoreError::Kind::connection, "the search has ended");
+  if (thread.release.ends_request) throw StoreError(StoreError::Kind::time_limit, "it was in an endless loop");
+}
+
+// A thread that sleeps would wake too late, so both spin.
+void StepScheduler::wait_for_partner(Nanos stagger) {
+  ++partners_ready_;
+  while (partners_ready_ < 2 && !abandoned_) std::this_thread::yield();
+  const Time start = Clock::now() + stagger;
+  while (Clock::now() < start) std::this_thread::yield();
+}
+
+SqlResult StepScheduler::run_sql(StepContext& context, MysqlConnection& connection, ResultDetail detail) {
+  Thread& thread = threads_[context.thread()];
+  thread.answer.failed = true;
+  if (!thread.release.set_time.empty()) connection.run(thread.release.set_time);
+  if (thread.release.stagger) wait_for_partner(*thread.release.stagger);
+  SqlResult result = connection.run(thread.release.statement, detail);
+  thread.answer = {.rows = result.width > 0 ? static_cast<int64_t>(result.rows()) : result.matched};
+  return result;
+}
+
+RedisReply StepScheduler::run_redis(StepContext& context) {
+  const Release& release = threads_[context.thread()].release;
+  if (release.redis_error) throw StoreError(*release.redis_error);
+  return release.reply;
 }
 
 bool StepScheduler::blocked(StepContext& context, Event& event, bool can_time_out) {
   std::unique_lock lock(mutex_);
   BuyerState& buyer = buyers_[context.thread()];
-  // A poll was already held until something changed, so it waits no further.
+  // The search holds a poll for as long as it is to wait.
   if (buyer.step.kind == Step::Kind::poll) return event.raised();
   buyer.awaits = &event;
   buyer.can_time_out = can_time_out;
@@ -72,18 +118,20 @@ void StepScheduler::finished(StepContext& context, const StepResult& result) {
   const std::lock_guard lock(mutex_);
   BuyerState& buyer = buyers_[context.thread()];
   buyer.in_step = false;
-  buyer.finished = {buyer.step.text, result};
+  buyer.finished = {buyer.step, result, threads_[context.thread()].answer};
   ++changes_;
 }
 
-void StepScheduler::release(size_t buyer) {
+void StepScheduler::release(size_t buyer, Release release) {
   {
     const std::lock_guard lock(mutex_);
     STOCKBENCH_ASSERT(buyers_[buyer].is_held());
     buyers_[buyer].status = BuyerState::Status::running;
-    buyers_[buyer].in_step = true;
+    buyers_[buyer].in_step = !release.ends_request;
+    threads_[buyer].release = std::move(release);
+    threads_[buyer].answer = {};
   }
-  buyer_released_.notify_all();
+  threads_[buyer].released.notify_one();
 }
 
 void StepScheduler::time_out(size_t buyer) {
@@ -91,19 +139,19 @@ void StepScheduler::time_out(size_t buyer) {
   if (buyers_[buyer].awaits != nullptr) {
     buyers_[buyer].timed_out = true;
   } else {
-    buyers_[buyer].context->skip(kPastAnyLockWait);
+    threads_[buyer].context->skip(kPastAnyLockWait);
   }
 }
 
 void StepScheduler::abandon() {
   const std::lock_guard lock(mutex_);
   abandoned_ = true;
-  buyer_released_.notify_all();
+  for (Thread& thread : threads_) thread.released.notify_one();
 }
 
-std::optional<std::vector<LockTables::InFlight>> StepScheduler::statements_in_flight(size_t count) const {
+std::optional<std::vector<LockTables::InFlight>> StepScheduler::statements_in_flight() const {
   std::vector<LockTables::InFlight> statements;
-  for (const BuyerState& buyer : std::span(buyers_).first(count)) {
+  for (const BuyerState& buyer : buyers_) {
     const bool is_blocked_in_instance = buyer.awaits != nullptr && !buyer.awaits->raised() && !buyer.timed_out;
     if (buyer.status != BuyerState::Status::running || is_blocked_in_instance) continue;
     if (!buyer.in_step || buyer.step.kind != Step::Kind::sql) return std::nullopt;
@@ -118,29 +166,32 @@ std::vector<BuyerState> StepScheduler::take_states() {
   return copy;
 }
 
-std::optional<std::vector<BuyerState>> StepScheduler::settle(size_t count, Time deadline) {
+std::pair<bool, std::vector<BuyerState>> StepScheduler::settle(Time deadline, Expected expected) {
   std::unique_lock lock(mutex_);
+  const uint64_t changes_at_start = changes_;
   bool has_waited = false;
   while (Clock::now() < deadline) {
     throw_if_interrupted();
     const uint64_t seen = changes_;
-    const auto statements = statements_in_flight(count);
+    const auto statements = statements_in_flight();
     const bool a_buyer_is_running = !statements.has_value();
     const bool is_settled = statements && statements->empty();
     const bool only_the_server_knows = statements && !statements->empty();  // whether they are slow or blocked
-    if (is_settled) return take_states();
+    if (is_settled) return {true, take_states()};
     if (only_the_server_knows && has_waited) {
       lock.unlock();
       const bool all_blocked = lock_tables_.all_blocked(*statements);
       lock.lock();
       // The server's answer holds only if no buyer moved while it was asked.
-      if (all_blocked && changes_ == seen) return take_states();
+      if (all_blocked && changes_ == seen) return {true, take_states()};
     }
-    const Nanos longest_wait = a_buyer_is_running ? kInterruptCheckInterval : kAskServerAfter;
+    const bool may_just_be_slow = expected == Expected::to_finish && changes_ == changes_at_start;
+    const Nanos statement_time = may_just_be_slow ? kAskServerLate : kAskServerAfter;
+    const Nanos longest_wait = a_buyer_is_running ? kInterruptCheckInterval : statement_time;
     buyer_changed_.wait_for(lock, longest_wait, [&] { return changes_ != seen; });
     has_waited = true;
   }
-  return std::nullopt;
+  return {false, take_states()};
 }
 
 }  // namespace stockbench

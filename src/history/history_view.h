@@ -15,8 +15,9 @@ struct HistoryView {
   Counters totals = {};
   bool cut_short = false;  // by the timeout
   bool fault_struck = false;
-  std::string fault_effect = {};  // a sentence, if the fault itself can explain a wrong stock
-  std::string interference = {};  // a sentence, if something other than the workload may have decided the outcome
+  std::string fault_effect = {};     // a sentence, if the fault itself can explain a wrong stock
+  std::string deadlock_report = {};  // InnoDB's, of the last deadlock of the run
+  std::string interference = {};     // a sentence, if something other than the workload may have decided the outcome
 };
 
 }  // namespace stockbench

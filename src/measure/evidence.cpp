@@ -10,27 +10,8 @@ namespace stockbench {
 namespace {
 
 constexpr size_t kTimelineSteps = 24;
-constexpr size_t kLongestDeadlockReport = 6000;
 
 using Steps = std::span<const TracedStep>;
-
-// InnoDB keeps only its latest deadlock, which on a shared server may be somebody else's.
-std::optional<std::string> own_deadlock_report(const std::string& status, const ConnectionLog& connections) {
-  const size_t start = status.find("*** (1) TRANSACTION:");
-  const size_t verdict = status.find("*** WE ROLL BACK", start);
-  if (verdict == std::string::npos) return std::nullopt;
-  std::string report;
-  bool ours = false;
-  for (const std::string& line : split(status.substr(start, status.find('\n', verdict) - start), '\n')) {
-    constexpr std::string_view kLabel = " thread id ";
-    if (const size_t label = line.find(kLabel); label != std::string::npos) {
-      ours |= connections.contains(std::strtoll(line.c_str() + label + kLabel.size(), nullptr, 10));
-    }
-    const bool row_dump = line.starts_with(' ') && line.find("; hex ") != std::string::npos;
-    if (!row_dump && !line.empty()) report += line + "\n";
-  }
-  return ours ? std::optional(shortened(report, kLongestDeadlockReport)) : std::nullopt;
-}
 
 // The requests that a timeline shows.
 struct Example {
@@ -103,7 +84,7 @@ std::vector<Evidence::Finding> findings_of(const RunFacts& run) {
   for (const Finding& finding : run.audit.findings) add(finding.kind, finding.text);
   const FirstMessage& remark = run.race.history->messages->remark;
   if (remark.present()) add(Finding::Kind::remark, remark.text());
-  if (run.totals().all_deadlocks() > 0 && !run.race.innodb_status) {
+  if (run.race.deadlock_report_was_denied) {
     add(Finding::Kind::remark,
         "InnoDB's deadlock report is left out, because the account lacks the PROCESS privilege.");
   }
@@ -116,9 +97,7 @@ Evidence gather_evidence(const RunFacts& run) {
   Evidence evidence;
   evidence.findings = findings_of(run);
   evidence.timeline = timeline_of(run);
-  if (run.race.innodb_status) {
-    evidence.innodb_deadlock = own_deadlock_report(*run.race.innodb_status, run.race.history->connections);
-  }
+  if (!run.race.view.deadlock_report.empty()) evidence.innodb_deadlock = run.race.view.deadlock_report;
   if (run.timings.all) {
     for (const Nanos latency : run.timings.all->percentiles)
       evidence.latency_curve_ms.push_back(stored_millis(latency));

@@ -50,7 +50,7 @@ struct Setting {
     Scope scope = Scope::all;
     Role role = Role::load;
     bool always_shown = false;                    // above the table, even at its default
-    bool needs_clock = false;                     // so `explore` does not take it
+    bool only_for_load = false;                   // so `explore` does not take it
     std::string_view search_help = {};            // if `explore` has another default
     double (*derive)(const Settings&) = nullptr;  // a default that depends on earlier settings
   };

@@ -10,8 +10,15 @@
 namespace stockbench {
 
 // From best to worst.
-enum class Verdict : uint8_t { correct, undersold, inconclusive, violated };
-inline constexpr std::array<std::string_view, 4> kVerdictNames = {"correct", "undersold", "inconclusive", "violated"};
+enum class Verdict : uint8_t {
+  correct,
+  undersold,
+  inconclusive,
+  unsafe,  // nothing broke under load, but the search found a schedule that violates
+  violated,
+};
+inline constexpr std::array<std::string_view, 5> kVerdictNames = {"correct", "undersold", "inconclusive", "unsafe",
+                                                                  "violated"};
 
 inline std::string_view name_of(Verdict verdict) { return kVerdictNames[static_cast<size_t>(verdict)]; }
 

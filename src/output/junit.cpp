@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "output/witness.h"
 #include "output/writers.h"
 
 namespace stockbench {
@@ -41,6 +42,15 @@ class JunitSuite {
   int errors_ = 0;
 };
 
+std::vector<std::string> details_of(const CellSummary& cell) {
+  std::vector<std::string> details = remarks_on(cell);
+  if (const std::optional<Witness>& witness = cell.first().evidence.witness) {
+    details.push_back(title_of(*witness));
+    for (const std::string& line : witness_lines(*witness, kTerminalWidth)) details.push_back(line);
+  }
+  return details;
+}
+
 }  // namespace
 
 std::string junit_xml(const Summary* summary, const Comparison* comparison) {
@@ -49,7 +59,7 @@ std::string junit_xml(const Summary* summary, const Comparison* comparison) {
     JunitSuite suite(summary->scenario());
     for (const CellSummary& cell : summary->cells) {
       const std::vector<std::string>& problems = cell.findings.empty() ? cell.doubts : cell.findings;
-      suite.add(cell.label(), cell.number(Column::seconds).value_or(0), cell.status(), problems, remarks_on(cell));
+      suite.add(cell.label(), cell.number(Column::seconds).value_or(0), cell.status(), problems, details_of(cell));
     }
     xml += suite.xml();
   }

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "base/text.h"
+#include "output/witness.h"
 #include "output/writers.h"
 
 namespace stockbench {
@@ -12,7 +13,7 @@ using Tone = Grid::Tone;
 
 Tone tone_of(Verdict verdict) {
   if (verdict == Verdict::correct) return Tone::good;
-  return verdict == Verdict::violated ? Tone::bad : Tone::warning;
+  return verdict >= Verdict::unsafe ? Tone::bad : Tone::warning;
 }
 
 // A share that is not zero never shows as zero, nor one short of all as 100%.
@@ -51,6 +52,12 @@ Grid::Entry interval_entry(const CellSummary& cell) {
 Grid::Entry failed_entry(const CellSummary& cell) {
   const double share = cell.number(Column::failed_share).value_or(0);
   return column_entry(Column::failed_share, percent(share), share > kMostFailedShare ? Tone::warning : Tone::plain);
+}
+
+Grid::Entry search_entry(const CellSummary& cell) {
+  const std::optional<SearchOutcome> search = cell.first().search;
+  return {std::string(search ? name_of(*search) : "-"),
+          search == SearchOutcome::incomplete ? Tone::warning : Tone::plain, "search"};
 }
 
 // A service's own deadlocks cannot be told from others on its server.
@@ -95,6 +102,12 @@ class Page {
     }
   }
 
+  void witness(const Witness& witness) {
+    text_ += "\n";
+    // An indent makes a code block in Markdown, which no text inside it can end.
+    for (const std::string& line : witness_lines(witness, kTerminalWidth - 4)) text_ += "    " + line + "\n";
+  }
+
   void grid(const Grid& grid) {
     text_ += "\n" + (markup_ == Markup::markdown ? grid.as_markdown() : grid.as_text(markup_ == Markup::colour));
   }
@@ -132,6 +145,10 @@ Grid verdict_grid(std::span<const CellSummary> cells) {
   add("verdict", [](const CellSummary& cell) {
     return Grid::Entry{std::string(name_of(cell.verdict)), tone_of(cell.verdict), "verdict"};
   });
+  if (std::ranges::any_of(cells, [](const CellSummary& cell) { return cell.first().search.has_value(); })) {
+    add("search", search_entry);
+    ++grid.text_columns;
+  }
   add("failed", failed_entry);
   add_count("sold", Column::sold);
   add_count("sold out", Column::sold_out);
@@ -185,7 +202,13 @@ std::string summary_text(const Summary& summary, Markup markup) {
     page.line(fmt::format("each round trip was really delayed by {} ms", rounded(*slept)));
   }
   page.grid(verdict_grid(summary.cells));
-  for (const CellSummary& cell : summary.cells) page.list(cell.label(), remarks_on(cell));
+  for (const CellSummary& cell : summary.cells) {
+    page.list(cell.label(), remarks_on(cell));
+    const std::optional<Witness>& witness = cell.first().evidence.witness;
+    if (!witness) continue;
+    page.paragraph({title_of(*witness)});
+    page.witness(*witness);
+  }
   page.paragraph(summary.conclusions);
   page.paragraph(summary.cautions);
   return page.text();

@@ -67,6 +67,25 @@ struct Test {
   }
 };
 
+void weigh_verdicts(const CellRuns& base, const CellRuns& now, CellChange& cell) {
+  const std::optional<SearchOutcome> base_search = base.first().search;
+  // Only against a search that held is a broken schedule news. And whether load shows a known race is chance.
+  const Verdict verdict = base_search == SearchOutcome::held ? now.worst().verdict : now.verdict_under_load();
+  const Verdict was = cell.base_verdict == Verdict::unsafe ? Verdict::violated : cell.base_verdict;
+  if (verdict == Verdict::inconclusive) {
+    note(cell, ExitStatus::cannot_judge, "A new run was inconclusive.");
+  } else if (verdict > was) {
+    note(cell, ExitStatus::finding,
+         fmt::format("The verdict went from {} to {}.", name_of(cell.base_verdict), name_of(verdict)));
+  } else if (base.verdict_under_load() == Verdict::inconclusive) {
+    note(cell, ExitStatus::cannot_judge, "A run of the baseline was inconclusive.");
+  } else if (cell.verdict == Verdict::unsafe && base_search == SearchOutcome::incomplete) {
+    note(cell, ExitStatus::cannot_judge, "It is unsafe, and the baseline's search was not complete.");
+  } else if (cell.verdict == Verdict::unsafe && was != Verdict::violated) {
+    note(cell, ExitStatus::ok, "It is unsafe, but the baseline had no search, so that may not be new.");
+  }
+}
+
 class Judge {
  public:
   Judge(const Result& base, const Result& now, Comparison& comparison)
@@ -83,20 +102,14 @@ class Judge {
   }
 
   void weigh(const CellRuns& base, const CellRuns& now, CellChange& cell) {
-    const Verdict verdict = now.worst().verdict;
-    cell.verdict = verdict;
+    cell.verdict = now.worst().verdict;
     add_test(base, now, cell, cell.speed);
     add_test(base, now, cell, cell.latency);
     note_more_failures(base, now, cell);
-    if (!same_kind_of_server_) {
+    if (same_kind_of_server_) {
+      weigh_verdicts(base, now, cell);
+    } else {
       note(cell, ExitStatus::cannot_judge, "");
-    } else if (verdict == Verdict::inconclusive) {
-      note(cell, ExitStatus::cannot_judge, "A new run was inconclusive.");
-    } else if (verdict > cell.base_verdict) {
-      note(cell, ExitStatus::finding,
-           fmt::format("The verdict went from {} to {}.", name_of(cell.base_verdict), name_of(verdict)));
-    } else if (cell.base_verdict == Verdict::inconclusive) {
-      note(cell, ExitStatus::cannot_judge, "A run of the baseline was inconclusive.");
     }
   }
 
@@ -136,7 +149,8 @@ class Judge {
     if (!test.base.empty()) change.base = median(test.base);
     if (!test.now.empty()) change.now = median(test.now);
     // A broken strategy's speed is mostly chance, and nobody ships it.
-    const bool both_correct = cell.base_verdict == Verdict::correct && cell.verdict == Verdict::correct;
+    const bool both_correct =
+        base.verdict_under_load() == Verdict::correct && now.verdict_under_load() == Verdict::correct;
     if (!same_kind_of_server_ || !both_correct || !change.base) return;
     if (change.is_throughput) {
       for (double& value : test.base) value = 1 / value;

@@ -3,6 +3,7 @@
 #include "base/errors.h"
 #include "base/text.h"
 #include "history/step_trace.h"
+#include "results/witness_json.h"
 
 namespace stockbench {
 namespace {
@@ -86,6 +87,9 @@ Json evidence_json(const Evidence& evidence) {
   Json object = Json::object();
   append(object, "findings", std::move(findings));
   append(object, "timeline", timeline_json(evidence.timeline));
+  const std::optional<Witness>& witness = evidence.witness;
+  append(object, "witness",
+         witness ? Json{{"conditions", witness->conditions}, {"steps", events_json(witness->events)}} : Json());
   append(object, "innodb_deadlock", or_null(evidence.innodb_deadlock));
   append(object, "latency_curve", std::move(curve));
   append(object, "over_time", over_time_json(evidence.over_time));
@@ -99,6 +103,9 @@ Evidence read_evidence(const Json& stored) {
     evidence.findings.push_back({text_in(finding, "kind"), text_in(finding, "text")});
   }
   evidence.timeline = read_timeline(field(stored, "timeline"));
+  if (const Json& witness = field(stored, "witness"); witness.is_object()) {
+    evidence.witness = Witness{text_in(witness, "conditions"), read_events(field(witness, "steps"))};
+  }
   if (const Json& report = field(stored, "innodb_deadlock"); !report.is_null()) {
     evidence.innodb_deadlock = text_of(report);
   }

@@ -57,6 +57,12 @@ const Run& CellRuns::worst() const {
   return **std::ranges::max_element(runs, {}, badness);
 }
 
+Verdict CellRuns::verdict_under_load() const {
+  Verdict verdict = Verdict::correct;
+  for (const Run* run : runs) verdict = std::max(verdict, run->verdict_under_load());
+  return verdict;
+}
+
 std::vector<double> CellRuns::values(Column column) const {
   std::vector<double> values;
   for (const Run* run : runs) {

@@ -37,6 +37,8 @@ struct CellRuns {
   const Run& first() const { return *runs.front(); }
   // The first run with the worst verdict; among equals, one that has findings.
   const Run& worst() const;
+  // The worst over its runs.
+  Verdict verdict_under_load() const;
   // Leaves out the runs in which it was not measured.
   std::vector<double> values(Column column) const;
 };

@@ -1,5 +1,7 @@
 #include "results/run.h"
 
+#include <algorithm>
+
 namespace stockbench {
 
 RunSettings run_settings(const Settings& settings, const SettingUse& use) {
@@ -9,6 +11,18 @@ RunSettings run_settings(const Settings& settings, const SettingUse& use) {
     if (use.includes(setting.id) && !setting.type.is_unset(value)) values[setting.id] = value;
   }
   return values;
+}
+
+Verdict Run::verdict_under_load() const {
+  if (verdict != Verdict::unsafe) return verdict;
+  const bool had_doubt =
+      std::ranges::count(evidence.findings, name_of(Verdict::inconclusive), &Evidence::Finding::kind) > 0;
+  if (had_doubt) return Verdict::inconclusive;
+  return measures[Column::undersold] > 0 ? Verdict::undersold : Verdict::correct;
+}
+
+bool Run::expects(Verdict wanted) const {
+  return expect.contains(wanted) || (wanted == Verdict::unsafe && expect.contains(Verdict::violated));
 }
 
 std::string typed_value(const RunSettings& settings, SettingId id) {

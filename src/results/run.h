@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/verdict.h"
+#include "model/witness.h"
 #include "model/workload_traits.h"
 #include "results/column.h"
 
@@ -67,11 +68,17 @@ struct Evidence {
 
   std::vector<Finding> findings;
   std::optional<Timeline> timeline;
+  std::optional<Witness> witness;  // from the search; only in the first run of its cell
   std::optional<std::string> innodb_deadlock;
   std::vector<double> latency_curve_ms;  // at kLatencyShares; empty if no request was timed
   std::vector<Slice> over_time;
   std::vector<ColumnLimit> limits;
 };
+
+// How the search of a run's cell ended.
+enum class SearchOutcome { held, broke, incomplete };
+inline constexpr std::array<std::string_view, 3> kSearchOutcomeNames = {"held", "broke", "incomplete"};
+inline std::string_view name_of(SearchOutcome outcome) { return kSearchOutcomeNames[static_cast<size_t>(outcome)]; }
 
 // One repeat of one cell: a row of result.json and runs.csv.
 struct Run {
@@ -81,9 +88,14 @@ struct Run {
   int64_t repeat = 1;
   RunSettings settings;
   Verdict verdict = Verdict::inconclusive;
+  std::optional<SearchOutcome> search = {};
   std::set<Verdict> expect;
   PerColumn<std::optional<double>> measures;  // empty where nothing was measured
   Evidence evidence;
+
+  // What the verdict was before the search.
+  Verdict verdict_under_load() const;
+  bool expects(Verdict wanted) const;
 };
 
 }  // namespace stockbench

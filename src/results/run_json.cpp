@@ -45,9 +45,10 @@ void append_settings(Json& row, const RunSettings& settings) {
   }
 }
 
-void append_verdict(Json& row, Verdict verdict, const std::set<Verdict>& expect) {
+void append_verdict(Json& row, Verdict verdict, const Run& run) {
   append(row, "verdict", name_of(verdict));
-  append(row, "expect", expect.empty() ? Json() : Json(joined_names(expect, " ")));
+  append(row, "search", run.search ? Json(name_of(*run.search)) : Json());
+  append(row, "expect", run.expect.empty() ? Json() : Json(joined_names(run.expect, " ")));
 }
 
 Json rank_json(std::optional<Rank> rank) {
@@ -95,7 +96,7 @@ Json run_columns_json(const Run& run) {
   append_names(row, run);
   append(row, "repeat", run.repeat);
   append_settings(row, run.settings);
-  append_verdict(row, run.verdict, run.expect);
+  append_verdict(row, run.verdict, run);
   for (const ColumnInfo& column : kColumns) {
     const std::optional<double> value = run.measures[column.id];
     append(row, column.name, column.unit == ColumnInfo::Unit::count ? integer_if_whole(value) : or_null(value));
@@ -116,7 +117,7 @@ Json cell_json(const CellSummary& cell) {
   append(row, "label", cell.label());
   append(row, "repeats", cell.repeats.runs.size());
   append_settings(row, first.settings);
-  append_verdict(row, cell.verdict, first.expect);
+  append_verdict(row, cell.verdict, first);
   for (const ColumnInfo& column : kColumns) {
     append(row, column.name, integer_if_whole(cell.measures[column.id]));
     if (column.aggregate != ColumnInfo::Aggregate::median_with_interval) continue;
@@ -146,6 +147,9 @@ Run read_run(const Json& stored, const TraitsOfWorkload& traits_of_workload) {
   run.strategy = RunStrategy::of(text_of(strategy), traits);
   run.repeat = to_integer(text_in(stored, "repeat")).value_or(1);
   run.verdict = *verdict;
+  const auto search = std::ranges::find(kSearchOutcomeNames, text_in(stored, "search"));
+  if (search != kSearchOutcomeNames.end())
+    run.search = static_cast<SearchOutcome>(search - kSearchOutcomeNames.begin());
   for (const std::string& word : split(text_in(stored, "expect"), ' ')) {
     if (const std::optional<Verdict> expected = verdict_named(word)) run.expect.insert(*expected);
   }

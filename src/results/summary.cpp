@@ -44,14 +44,14 @@ void check_limit(const ColumnLimit& limit, CellSummary& cell) {
 void check_verdicts(CellSummary& cell) {
   const std::set<Verdict>& expected = cell.first().expect;
   const std::vector<const Run*>& runs = cell.repeats.runs;
-  for (const Verdict verdict : {Verdict::violated, Verdict::inconclusive, Verdict::undersold}) {
+  for (const Verdict verdict : {Verdict::violated, Verdict::unsafe, Verdict::inconclusive, Verdict::undersold}) {
     const int64_t count = std::ranges::count(runs, verdict, &Run::verdict);
     if (count == 0) continue;
     const std::string how_often = runs.size() > 1 ? fmt::format(" in {} of {} runs", count, runs.size()) : "";
     if (verdict == Verdict::inconclusive) {
       // A run that could not be judged shows nothing, so it is never what a case expects.
       cell.doubts.push_back(fmt::format("It is {}{}.", name_of(verdict), how_often));
-    } else if (!expected.contains(verdict)) {
+    } else if (!cell.first().expects(verdict)) {
       const std::string instead =
           expected.empty() ? "" : ", but the scenario expects " + joined_names(expected, " or ");
       cell.findings.push_back(fmt::format("It is {}{}{}.", name_of(verdict), how_often, instead));

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "audit/deadlock_report.h"
 #include "runner/supervisor.h"
 
 namespace stockbench {
@@ -78,7 +79,12 @@ Race run_race(const Workload& workload, const Settings& settings, Servers& serve
   const bool counter_began_again = fault != nullptr && fault->restarts == Server::mysql;
   if (deadlocks_before && deadlocks_after && !counter_began_again)
     race.server_deadlocks = *deadlocks_after - *deadlocks_before;
-  if (race.view.totals.all_deadlocks() > 0) race.innodb_status = servers.mysql().innodb_status();
+  if (race.view.totals.all_deadlocks() > 0) {
+    const std::optional<std::string> status = servers.mysql().innodb_status();
+    race.deadlock_report_was_denied = !status;
+    race.view.deadlock_report =
+        own_deadlock_report(status.value_or(""), [&](int64_t id) { return history.connections.contains(id); });
+  }
   return race;
 }
 

@@ -17,7 +17,7 @@ struct Race {
   Nanos client_cpu{};
   std::optional<Nanos> fault_time;
   std::optional<int64_t> server_deadlocks;
-  std::optional<std::string> innodb_status;  // if there were deadlocks, and the account may see it
+  bool deadlock_report_was_denied = false;
 };
 
 // Called many times a second with the share of the run that is done.

@@ -99,8 +99,8 @@ bool RequestServer::may_retry(Outcome outcome, int64_t retries) {
   const bool is_temporary = outcome == Outcome::failed_conflict || outcome == Outcome::failed_deadlock ||
                             outcome == Outcome::failed_lock_timeout;
   if (!is_temporary || retries == buyer_.settings().max_retries) return false;
-  Scheduler* scheduler = buyer_.instance().scheduler();
-  if (scheduler == nullptr || scheduler->allows_retry()) return true;
+  Interceptor* search = buyer_.instance().interceptor();
+  if (search == nullptr || search->allows_retry()) return true;
   buyer_.record().set(Flag::excused);
   return false;
 }

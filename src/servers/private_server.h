@@ -35,6 +35,8 @@ struct MysqldOptions {
   std::vector<std::string> options = {};  // NAME=VALUE
   int64_t connections = 0;
   bool for_search = false;  // lock tables on, durability off
+  // TRUNCATE is then made faster, in ways that could break a user's table or change the plan of a user's query.
+  bool has_only_built_in_tables = false;
 };
 
 // Both keep their files in the folder, and throw InputError or EnvironmentError.

@@ -161,6 +161,10 @@ Plan make_plan(const Scenario& scenario, const std::vector<std::string>& strateg
           fmt::format("--{} has no effect: none of these strategies uses it", setting_of(flag.first).name()));
     }
   }
+  if (flags.contains(SettingId::max_pause)) {
+    plan.warnings.emplace_back(
+        "--max-pause is for explore; the search of a run pauses a buyer for no longer than stall");
+  }
   const auto limit_is_idle = [](const Cell& cell) {
     const Settings& settings = cell.settings;
     return settings.per_user > 0 &&

@@ -23,6 +23,19 @@ void StatusLine::clear() {
   if (std::exchange(drawn_, false)) std::fputs("\r\x1b[K", stderr);
 }
 
+void SearchProgress::note_run(bool is_counted) {
+  if (is_counted) ++schedules_;
+  const Nanos interval = line_.visible() ? 100ms : 5s;
+  if (Clock::now() < last_shown_ + interval) return;
+  last_shown_ = Clock::now();
+  const std::string text = counted(schedules_, "schedule") + " so far";
+  if (line_.visible()) {
+    line_.show(text);
+  } else {
+    spdlog::info("{}", text);
+  }
+}
+
 std::string Progress::time_left(double runs_done) const {
   const double elapsed = in_seconds(Clock::now() - start_);
   if (runs_done <= 0 || runs_done >= static_cast<double>(runs_) || elapsed < 0.5) return "";

@@ -23,6 +23,18 @@ class StatusLine {
   bool drawn_ = false;
 };
 
+// On a terminal, the count of schedules; elsewhere, a log line every few seconds.
+class SearchProgress {
+ public:
+  void note_run(bool is_counted);
+  void clear() { line_.clear(); }
+
+ private:
+  StatusLine line_;
+  int64_t schedules_ = 0;
+  Time last_shown_ = Clock::now();
+};
+
 // On a terminal, a bar with the time left; elsewhere, a log line for each finished run.
 class Progress {
  public:

@@ -7,8 +7,10 @@
 #include "model/requests.h"
 #include "runner/fault.h"
 #include "runner/race.h"
+#include "session/cell_search.h"
 #include "session/probe.h"
 #include "session/progress.h"
+#include "session/search_session.h"
 
 namespace stockbench {
 namespace {
@@ -81,10 +83,10 @@ class Saver {
   Time next_;
 };
 
-void run_rounds(const Plan& plan, const SessionOptions& options, Saver& saver, Result& result) {
-  const ServerOptions fitted = fitted_to(plan.cells, options.servers);
-  Servers servers(fitted);
-  result.environment = describe_environment(servers, fitted, options.command);
+// Returns the index of each run's cell.
+std::vector<size_t> run_rounds(const Plan& plan, const SessionOptions& options, Servers& servers, Saver& saver,
+                               Result& result) {
+  std::vector<size_t> cell_of_run;
   const bool may_write = !std::ranges::all_of(plan.cells, [](const Cell& cell) { return cell.needs().external; });
   Progress progress(std::ssize(plan.cells) * plan.repeat);
   if (plan.cells.size() * static_cast<size_t>(plan.repeat) > 1) warm_up(plan, servers, progress);
@@ -96,6 +98,7 @@ void run_rounds(const Plan& plan, const SessionOptions& options, Saver& saver, R
       const Race race =
           run_race(*cell.workload, cell.settings, servers, [&](double share) { progress.show(cell.name, share); });
       result.runs.push_back(measure_run(cell, round, race));
+      cell_of_run.push_back(index);
       result.environment.scheduling_policy = scheduling_policy_name(race.history->control->scheduling_policy);
       if (options.show_sql && round == 1) {
         progress.clear();
@@ -105,6 +108,23 @@ void run_rounds(const Plan& plan, const SessionOptions& options, Saver& saver, R
       progress.finish_run(cell.name, name_of(result.runs.back().verdict));
     }
   }
+  return cell_of_run;
+}
+
+// The search comes after the last timed run. It needs lock tables, which a private server for timing does not have.
+void measure_and_search(const Plan& plan, const SessionOptions& options, Saver& saver, Result& result) {
+  const ServerOptions fitted = fitted_to(plan.cells, options.servers);
+  std::optional<Servers> servers(std::in_place, fitted);
+  result.environment = describe_environment(*servers, fitted, options.command);
+  const std::vector<size_t> cell_of_run = run_rounds(plan, options, *servers, saver, result);
+  if (!options.searches) return;
+
+  std::vector<MeasuredCell> cells;
+  for (const Cell& cell : plan.cells) cells.push_back({&cell});
+  for (size_t run = 0; run < result.runs.size(); ++run) cells[cell_of_run[run]].runs.push_back(&result.runs[run]);
+  std::erase_if(cells, std::not_fn(is_worth_searching));
+  if (servers->mysql_is_private()) servers.reset();
+  search_cells(cells, [&]() -> Servers& { return servers ? *servers : servers.emplace(for_search(fitted)); });
 }
 
 }  // namespace
@@ -137,7 +157,7 @@ ServerOptions fitted_to(const std::vector<Cell>& cells, ServerOptions options) {
 void run_plan(const Plan& plan, const SessionOptions& options, Result& result) {
   Saver saver(result, options.save);
   try {
-    run_rounds(plan, options, saver, result);
+    measure_and_search(plan, options, saver, result);
   } catch (const std::exception&) {
     succeeds([&] { saver.save(); });
     throw;

@@ -10,14 +10,15 @@ struct SessionOptions {
   ServerOptions servers;
   std::string command;
   bool show_sql = false;
+  bool searches = true;
   std::function<void(const Result&)> save;
 };
 
 // Fills in what the cells need of the servers and of this process. Throws if they cannot have it.
 ServerOptions fitted_to(const std::vector<Cell>& cells, ServerOptions options);
 
-// Runs the plan in interleaved rounds and saves as it goes. If it throws, `result` and what was saved hold every
-// run that had finished.
+// Runs the plan in interleaved rounds, then searches its cells, and saves as it goes. If it throws, `result` and what
+// was saved hold every run that had finished.
 void run_plan(const Plan& plan, const SessionOptions& options, Result& result);
 
 }  // namespace stockbench

@@ -8,7 +8,8 @@ bool StepContext::wait(Event& event, Time deadline) {
   return scheduler_ != nullptr ? scheduler_->blocked(*this, event, deadline != kNever) : event.wait(deadline);
 }
 
-void StepContext::sleep(const Step& step, Nanos time) {
+void StepContext::sleep(Step step, Nanos time) {
+  step.duration = time;
   const ActiveStep active(*this, step);
   if (scheduler_ == nullptr) std::this_thread::sleep_for(time);
 }

@@ -15,11 +15,11 @@ struct Step {
   enum class Kind : uint8_t {
     sql,
     redis,
-    remote,  // a request to another program
-    pool,    // taking a connection
-    local,   // a lock inside the instance
-    poll,    // a pause that waits for somebody else to change something
-    sleep,
+    remote,        // a request to another program
+    pool,          // taking a connection
+    local,         // on what the buyers of an instance share. They use it only in such a step, or directly after it
+    poll,          // a pause after a try that changed nothing, and before the same try again
+    sleep,         // in the search it takes no time if its order is irrelevant
     subscription,  // joining or leaving a Redis channel
     renewal,       // of a lease, by a background thread
     fault,         // standing still until the fault has struck
@@ -36,6 +36,14 @@ struct Step {
   Listing listing = Listing::always;
   int64_t connection = 0;                  // the server's id for it, if sql
   std::span<const std::string> args = {};  // if redis
+  std::string_view shared = {};  // if local: the part that it uses, or empty for all. Two parts are independent
+  Nanos duration{0};             // if a sleep
+};
+
+// Where a script is, as two hashes. Both are zero outside a script.
+struct ProgramPoint {
+  uint64_t place = 0;  // the calls that are in progress
+  uint64_t state = 0;  // those, and every value that the script can reach
 };
 
 class StepContext;
@@ -49,7 +57,6 @@ class Scheduler {
   // The step is blocked until the event is raised. False, only if it `can_time_out`, means that it has timed out.
   virtual bool blocked(StepContext& context, Event& event, bool can_time_out) = 0;
   virtual void finished(StepContext& context, const StepResult& result) = 0;
-  virtual bool allows_retry() = 0;
 };
 
 // One thread's way to make steps. Added latency, the time breakdown, the trace and the search all work through it.
@@ -68,6 +75,13 @@ class StepContext {
   Counters& counters() { return counters_; }
   // The steps from now on are this request's.
   void set_request(RequestId request) { request_ = request; }
+  RequestId request() const { return request_; }
+
+  // These let a scheduler recognise a loop.
+  void count_attempt() { ++attempts_; }
+  int64_t attempts() const { return attempts_; }
+  void set_program_point(ProgramPoint point) { point_ = point; }
+  ProgramPoint program_point() const { return point_; }
 
   // The clock for deadlines, which a scheduler can move forward.
   Time now() const { return Clock::now() + skipped_; }
@@ -75,7 +89,7 @@ class StepContext {
 
   // For something that another buyer does. Only within an ActiveStep. False if the deadline came first.
   bool wait(Event& event, Time deadline);
-  void sleep(const Step& step, Nanos time);
+  void sleep(Step step, Nanos time);
 
  private:
   friend class ActiveStep;
@@ -87,6 +101,8 @@ class StepContext {
   Nanos skipped_{0};
   Scheduler* scheduler_;
   RequestId request_ = 0;
+  int64_t attempts_ = 0;
+  ProgramPoint point_;
 };
 
 // A step, from its start to its finish.

@@ -26,10 +26,15 @@ RedisReply converted(const redisReply& raw) {
     reply.kind = RedisReply::Kind::array;
     for (size_t index = 0; index < raw.elements; ++index) reply.elements.push_back(converted(*raw.element[index]));
   } else if (raw.type != REDIS_REPLY_NIL) {
-    reply.kind = RedisReply::Kind::text;
+    reply.kind = raw.type == REDIS_REPLY_ERROR ? RedisReply::Kind::error : RedisReply::Kind::text;
     reply.text.assign(raw.str, raw.len);
   }
   return reply;
+}
+
+RedisReply adopted(void* raw) {
+  const std::unique_ptr<redisReply, void (*)(void*)> owned(static_cast<redisReply*>(raw), freeReplyObject);
+  return converted(*owned);
 }
 
 // Redis has no error numbers. Its first word is a class, but ERR also covers the server's limits and, from inside
@@ -133,18 +138,20 @@ void RedisConnection::lost() {
                    fmt::format("Redis at {} went away or stopped answering: {}", where_, context_->errstr));
 }
 
-RedisReply RedisConnection::adopt(void* raw) {
-  const std::unique_ptr<redisReply, void (*)(void*)> owned(static_cast<redisReply*>(raw), freeReplyObject);
-  RedisReply reply = converted(*owned);
-  if (owned->type != REDIS_REPLY_ERROR) return reply;
-  const std::string message = fmt::format("Redis at {} answered: {}", where_, reply.text);
-  const StoreError::Kind kind = redis_error_kind(reply.text);
-  if (kind != StoreError::Kind::connection) throw StoreError(kind, message);
+StoreError RedisConnection::error_for(const std::string& text) {
+  const std::string message = fmt::format("Redis at {} answered: {}", where_, text);
+  const StoreError::Kind kind = redis_error_kind(text);
+  if (kind != StoreError::Kind::connection) return {kind, message};
   broken_ = true;
-  throw StoreError({Server::redis, opened_}, message);
+  return {{Server::redis, opened_}, message};
 }
 
-void RedisConnection::send(const RedisCommand& command) {
+RedisReply RedisConnection::checked(RedisReply reply) {
+  if (reply.kind == RedisReply::Kind::error) throw error_for(reply.text);
+  return reply;
+}
+
+void RedisConnection::append(const RedisCommand& command) {
   std::vector<const char*> words;
   std::vector<size_t> lengths;
   for (const std::string& word : command) {
@@ -155,16 +162,35 @@ void RedisConnection::send(const RedisCommand& command) {
       REDIS_OK) {
     lost();
   }
+}
+
+void RedisConnection::send(const RedisCommand& command) {
+  append(command);
   for (int done = 0; done == 0;) {
     if (redisBufferWrite(context_.get(), &done) != REDIS_OK) lost();
   }
 }
 
-RedisReply RedisConnection::run(const RedisCommand& command) {
-  send(command);
+RedisReply RedisConnection::read_reply() {
   void* raw = nullptr;
   if (redisGetReply(context_.get(), &raw) != REDIS_OK) lost();
-  return adopt(raw);
+  return adopted(raw);
+}
+
+RedisReply RedisConnection::run(const RedisCommand& command) {
+  send(command);
+  return checked(read_reply());
+}
+
+std::vector<RedisReply> RedisConnection::run_atomically(const std::vector<RedisCommand>& commands) {
+  append({"MULTI"});
+  for (const RedisCommand& command : commands) append(command);
+  send({"EXEC"});
+  // All are read before any error is thrown, or the next command would get one of them.
+  std::vector<RedisReply> replies(commands.size() + 2);
+  for (RedisReply& reply : replies) reply = read_reply();
+  for (RedisReply& reply : replies) reply = checked(std::move(reply));
+  return std::move(replies.back().elements);
 }
 
 int RedisConnection::descriptor() const { return context_->fd; }
@@ -176,7 +202,7 @@ std::vector<RedisReply> RedisConnection::receive() {
     void* raw = nullptr;
     if (redisGetReplyFromReader(context_.get(), &raw) != REDIS_OK) lost();
     if (raw == nullptr) return replies;
-    replies.push_back(adopt(raw));
+    replies.push_back(checked(adopted(raw)));
   }
 }
 

@@ -4,7 +4,7 @@
 
 namespace stockbench {
 
-SqlStatement::SqlStatement(std::string_view text) {
+SqlStatement::SqlStatement(std::string_view text) : source_(text) {
   while (const auto token = take_token(text)) {
     tokens_.push_back(*token);
     names_.push_back(token->name());
@@ -12,10 +12,6 @@ SqlStatement::SqlStatement(std::string_view text) {
   for (size_t at = 1; keyword(0) == "with" && at < size(); ++at) {
     if (keyword(at - 1) == ")" && is_among(keyword(at), {"update", "delete"})) verb_ = at;
   }
-}
-
-bool SqlStatement::is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::count(words, word) > 0;
 }
 
 bool SqlStatement::is_schema_object(std::string_view kind) {
@@ -32,9 +28,19 @@ std::string_view SqlStatement::name(size_t at) const {
   return names_[at];
 }
 
-std::string_view SqlStatement::text_from(size_t at) const {
-  if (at >= size()) return {};
-  return {tokens_[at].text.begin(), tokens_.back().text.end()};
+std::string_view SqlStatement::text_between(size_t at, size_t end) const {
+  end = std::min(end, size());
+  if (at >= end) return {};
+  return {tokens_[at].text.begin(), tokens_[end - 1].text.end()};
+}
+
+size_t SqlStatement::end_of_argument(size_t at) const {
+  for (int depth = 0; at < size(); ++at) {
+    if (depth == 0 && is_among(keyword(at), {",", ")"})) return at;
+    if (keyword(at) == "(") ++depth;
+    if (keyword(at) == ")") --depth;
+  }
+  return size();
 }
 
 size_t SqlStatement::find(std::string_view wanted, size_t from) const {
@@ -50,6 +56,14 @@ std::string_view SqlStatement::object_kind() const {
     if (!is_part_of_definer && (is_server_object || is_schema_object(keyword(at)))) return keyword(at);
   }
   return {};
+}
+
+std::string SqlStatement::shape() const {
+  std::string words;
+  for (size_t at = 0; at < size(); ++at) {
+    if (!to_integer(name(at))) words.append(name(at)).append(" ");
+  }
+  return words;
 }
 
 std::string_view SqlStatement::table() const {
@@ -72,8 +86,20 @@ SqlStatement::LockMode SqlStatement::lock_mode() const {
 
 std::string_view SqlStatement::named_lock() const {
   const size_t argument = find("get_lock") + 2;
-  if (argument >= size() || tokens_[argument].kind != SqlToken::Kind::quoted) return {};
-  return tokens_[argument].text;
+  return text_between(argument, end_of_argument(argument));
+}
+
+bool SqlStatement::is_clock_function(size_t at) const {
+  if (is_among(keyword(at), {"now", "sysdate", "curdate", "curtime", "unix_timestamp"})) return keyword(at + 1) == "(";
+  return is_among(keyword(at), {"current_timestamp", "current_date", "current_time", "localtime", "localtimestamp",
+                                "utc_timestamp", "utc_date", "utc_time"});
+}
+
+bool SqlStatement::reads_clock() const {
+  for (size_t at = 0; at < size(); ++at) {
+    if (is_clock_function(at)) return true;
+  }
+  return false;
 }
 
 bool SqlStatement::has_unqualified(std::string_view wanted) const {

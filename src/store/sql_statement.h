@@ -1,8 +1,8 @@
 #pragma once
 
-#include <initializer_list>
 #include <vector>
 
+#include "base/text.h"
 #include "store/sql_token.h"
 
 namespace stockbench {
@@ -15,13 +15,18 @@ class SqlStatement {
 
   explicit SqlStatement(std::string_view text);
 
+  std::string_view source() const { return source_; }
   size_t size() const { return tokens_.size(); }
   // A word or symbol in lower case; empty for a quoted token.
   std::string_view keyword(size_t at) const;
   // The same, and also a quoted name without its quotes.
   std::string_view name(size_t at) const;
   // The text from this token to the end.
-  std::string_view text_from(size_t at) const;
+  std::string_view text_from(size_t at) const { return text_between(at, size()); }
+  // The same, up to but not including the token `end`.
+  std::string_view text_between(size_t at, size_t end) const;
+  // The position of the comma or closing parenthesis after the argument or value that starts here.
+  size_t end_of_argument(size_t at) const;
   // The position of a keyword; size() if it does not occur.
   size_t find(std::string_view wanted, size_t from = 0) const;
 
@@ -34,6 +39,8 @@ class SqlStatement {
   // What such a definition is about: "table" for CREATE OR REPLACE TEMPORARY TABLE. Empty if it is not known.
   std::string_view object_kind() const;
 
+  // Its words without its whole numbers and quoted text, so the same for each buyer that sends it.
+  std::string shape() const;
   // The first table that it reads or writes.
   std::string_view table() const;
   // The first `column=value` of its WHERE clause; empty if there is none.
@@ -41,8 +48,11 @@ class SqlStatement {
   // The row locks that it asks for.
   LockMode lock_mode() const;
   bool uses_named_locks() const { return find("get_lock") < size() || find("release_all_locks") < size(); }
-  // The literal in GET_LOCK('name', ...), with its quotes; empty for any other statement.
+  // The first argument of GET_LOCK, as it is written; empty for any other statement.
   std::string_view named_lock() const;
+
+  bool is_clock_function(size_t at) const;
+  bool reads_clock() const;
 
   // For the `shop` of `shop.stock`, but not the `stock` of `shop.stock.id` or the `session` of `@@session.autocommit`.
   bool is_first_qualifier(size_t at) const { return keyword(at + 1) == "." && !is_among(keyword(at - 1), {".", "@"}); }
@@ -50,10 +60,10 @@ class SqlStatement {
   // Whether only a value can stand here, and no table.
   bool is_in_expression(size_t at) const;
 
-  static bool is_among(std::string_view word, std::initializer_list<std::string_view> words);
   static bool is_schema_object(std::string_view kind);
 
  private:
+  std::string_view source_;
   std::vector<SqlToken> tokens_;
   std::vector<std::string> names_;  // of each token
   size_t verb_ = 0;

@@ -7,7 +7,9 @@
 namespace stockbench {
 namespace {
 
-bool is_word_letter(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_' || letter >= 0x80; }
+bool is_word_letter(unsigned char letter) {
+  return std::isalnum(letter) != 0 || letter == '_' || letter == '$' || letter >= 0x80;
+}
 
 size_t length_through(std::string_view text, std::string_view closer, size_t from) {
   const size_t found = text.find(closer, from);

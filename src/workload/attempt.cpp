@@ -10,6 +10,7 @@ void Attempt::take_request(const Request& request) {
 
 void Attempt::start() {
   progress_ = {};
+  steps_.count_attempt();
   record().earliest_effect = instance_.history().elapsed();
 }
 
@@ -17,11 +18,10 @@ void Attempt::spend_work() {
   if (progress_.has_worked) return;
   progress_.has_worked = true;
   const Settings& settings = instance_.settings();
-  if (settings.work > 0s)
-    steps_.sleep({Step::Kind::sleep, Phase::work, "work", Step::Order::irrelevant}, settings.work);
+  if (settings.work > 0s) steps_.sleep({Step::Kind::sleep, Phase::work, "work"}, settings.work);
   if (!request_.stalls || settings.stall == 0s || has_stalled_) return;
   has_stalled_ = true;
-  steps_.sleep({Step::Kind::sleep, Phase::work, "stall", Step::Order::irrelevant}, settings.stall);
+  steps_.sleep({Step::Kind::sleep, Phase::work, "stall"}, settings.stall);
 }
 
 void Attempt::offer_to_fault() {

@@ -4,11 +4,11 @@
 
 namespace stockbench {
 
-Instance::Instance(const PreparedRun& run, History& history, size_t number, Scheduler* scheduler)
+Instance::Instance(const PreparedRun& run, History& history, size_t number, Interceptor* interceptor)
     : run_(run),
       history_(&history),
       number_(number),
-      scheduler_(scheduler),
+      interceptor_(interceptor),
       pool_(pool_options(&PoolSizes::mysql), [this] { return open_mysql(); }),
       lock_pool_(pool_options(&PoolSizes::locks), [this] { return open_mysql(); }),
       redis_pool_(pool_options(&PoolSizes::redis),

@@ -3,6 +3,7 @@
 #include "store/mysql.h"
 #include "store/pool.h"
 #include "store/redis.h"
+#include "workload/interceptor.h"
 #include "workload/prepared_run.h"
 
 namespace stockbench {
@@ -13,13 +14,14 @@ using RedisPool = Pool<RedisConnection>;
 // One copy of the application under test, with its connections. It opens them all at once.
 class Instance {
  public:
-  Instance(const PreparedRun& run, History& history, size_t number, Scheduler* scheduler = nullptr);
+  Instance(const PreparedRun& run, History& history, size_t number, Interceptor* interceptor = nullptr);
 
   const RunContext& run() const { return run_.context(); }
   const Settings& settings() const { return run().settings; }
   History& history() const { return *history_; }
   size_t number() const { return number_; }
-  Scheduler* scheduler() const { return scheduler_; }
+  // Null outside the search.
+  Interceptor* interceptor() const { return interceptor_; }
 
   MysqlPool& pool() { return pool_; }
   // The main pool, if the workload did not ask for a second.
@@ -37,7 +39,7 @@ class Instance {
   const PreparedRun& run_;
   History* history_;
   size_t number_;
-  Scheduler* scheduler_;
+  Interceptor* interceptor_;
   MysqlPool pool_;
   MysqlPool lock_pool_;
   RedisPool redis_pool_;

@@ -15,6 +15,9 @@ struct Needs {
   size_t stack_bytes = size_t{256} << 10;
   std::optional<Nanos> lease = {};  // how long its locks live if they are not released or renewed
 
+  bool interchangeable_buyers = false;  // the id of a request or a user changes nothing that a buyer does
+  bool declares_redis_keys = false;     // each EVAL lists every key that it uses
+
   bool whole_schema = false;  // its SQL names tables without the run's prefix
   // Another program does the work, on the tables of the URL's database. Its statements cannot be counted or ordered.
   bool external = false;

@@ -5,7 +5,8 @@ namespace stockbench {
 RedisReply RedisSession::run_as(std::string_view text, const RedisCommand& command, Phase phase, Step::Order order) {
   const RedisPool::Lease connection = instance_.redis_pool().take(steps_);
   ActiveStep step(steps_, {.kind = Step::Kind::redis, .phase = phase, .text = text, .order = order, .args = command});
-  RedisReply reply = connection->run(command);
+  Interceptor* search = instance_.interceptor();
+  RedisReply reply = search != nullptr ? search->run_redis(steps_) : connection->run(command);
   if (step.is_watched()) step.set_result(reply.summary());
   attempt_.note_read();
   return reply;

@@ -23,7 +23,9 @@ SqlResult SqlSession::send(MysqlConnection& connection, const std::string& state
       steps_,
       {.kind = Step::Kind::sql, .phase = phase, .text = statement, .order = order, .connection = connection.id()});
   try {
-    SqlResult result = connection.run(statement, detail);
+    Interceptor* search = instance_.interceptor();
+    SqlResult result =
+        search != nullptr ? search->run_sql(steps_, connection, detail) : connection.run(statement, detail);
     const bool result_is_of_interest = order == Step::Order::matters && phase != Phase::commit;
     if (result_is_of_interest && step.is_watched()) step.set_result(result.summary());
     return result;

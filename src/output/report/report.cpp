@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "output/report/charts.h"
 #include "output/report/html.h"
+#include "output/witness.h"
 #include "output/writers.h"
 #include "results/environment_json.h"
 
@@ -61,9 +62,11 @@ class ResultSections {
 
   void add_answer() {
     page_.paragraph(summary_.conditions() + "; " + summary_.load(), "faint");
-    for (const Verdict verdict : {Verdict::correct, Verdict::violated, Verdict::undersold, Verdict::inconclusive}) {
-      constexpr const char* kLeads[] = {"Correct", "Undersold, turning buyers away while stock remained",
-                                        "Inconclusive", "Violated, leaving the data wrong"};
+    for (const Verdict verdict :
+         {Verdict::correct, Verdict::violated, Verdict::unsafe, Verdict::undersold, Verdict::inconclusive}) {
+      constexpr const char* kLeads[] = {
+          "Correct", "Undersold, turning buyers away while stock remained", "Inconclusive",
+          "Unsafe, as some order of two buyers' steps leaves the data wrong", "Violated, leaving the data wrong"};
       std::vector<std::string> labels;
       for (const CellSummary& cell : summary_.cells) {
         if (cell.verdict == verdict) labels.push_back(label_in_a_sentence(cell));
@@ -134,6 +137,10 @@ class ResultSections {
     for (const CellSummary& cell : std::span(rows).first(std::min(rows.size(), kCellsExplained))) {
       page_.heading(3, cell.label());
       page_.list(remarks_on(cell));
+      if (const std::optional<Witness>& witness = cell.first().evidence.witness) {
+        page_.paragraph(title_of(*witness));
+        page_.code(fmt::to_string(fmt::join(witness_lines(*witness, kTerminalWidth), "\n")));
+      }
       const std::optional<std::string>& innodb = cell.repeats.worst().evidence.innodb_deadlock;
       if (innodb) page_.folded_code("InnoDB's report of one of these deadlocks", *innodb);
     }

@@ -7,8 +7,7 @@
 #include "store/mysql.h"
 #include "store/redis.h"
 #include "workload/run_context.h"
-
-struct lua_State;
+#include "workloads/script/program_point.h"
 
 namespace stockbench {
 
@@ -56,11 +55,17 @@ class Script {
   // "file:line" of the function's definition.
   std::string place_of(const char* function);
 
+  // From now on `program_point` works. It makes the script slower.
+  void track_program_points();
+  // During a call to the host.
+  ProgramPoint program_point() const { return points_.value().read(state_); }
+
  private:
   friend struct ScriptApi;
 
   void open_api(uint64_t seed);
   void call(int arguments);
+  void set_hook();
   void close();
 
   ScriptHost& host_;
@@ -70,6 +75,7 @@ class Script {
   std::exception_ptr fatal_;    // ends the attempt even if the script catches it
   std::exception_ptr refusal_;  // a constraint's, which a script may catch with pcall
   std::string refusal_text_;
+  std::optional<ProgramPointReader> points_;
   lua_State* state_;
 };
 

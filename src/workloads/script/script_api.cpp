@@ -60,7 +60,7 @@ void push_reply(lua_State* state, const RedisReply& reply) {
     lua_pushnil(state);
   } else if (reply.kind == RedisReply::Kind::integer) {
     lua_pushinteger(state, reply.integer);
-  } else if (reply.kind == RedisReply::Kind::text) {
+  } else if (reply.kind != RedisReply::Kind::array) {
     lua_pushlstring(state, reply.text.data(), reply.text.size());
   } else {
     lua_newtable(state);
@@ -181,19 +181,33 @@ struct ScriptApi {
     return luaL_error(state, "%s", script.refusal_text_.c_str());
   }
 
-  static void watch(lua_State* state, lua_Debug* /*event*/) {
+  static void watch(lua_State* state, lua_Debug* event) {
     Script& script = script_of(state);
+    if (event->event != LUA_HOOKCOUNT) {
+      script.points_.value().note(state, *event);
+      return;
+    }
     try {
       if (!script.fatal_ && ++script.hooks_since_call_ >= kHooksBeforeSuspicion)
         script.host_.still_running(caller(state));
     } catch (const std::exception&) {
       script.fatal_ = std::current_exception();
     }
-    // Raising at every instruction gets out of any loop around pcall.
-    lua_sethook(state, watch, LUA_MASKCOUNT, script.fatal_ ? 1 : kInstructionsPerHook);
+    script.set_hook();
     if (script.fatal_) luaL_error(state, "the attempt has already failed");
   }
 };
+
+void Script::set_hook() {
+  const int events = LUA_MASKCOUNT | (points_ ? LUA_MASKCALL | LUA_MASKLINE : 0);
+  // Raising at every instruction gets out of any loop around pcall.
+  lua_sethook(state_, ScriptApi::watch, events, fatal_ ? 1 : kInstructionsPerHook);
+}
+
+void Script::track_program_points() {
+  points_.emplace();
+  set_hook();
+}
 
 void Script::open_api(uint64_t seed) {
   *static_cast<Script**>(lua_getextraspace(state_)) = this;
@@ -222,7 +236,7 @@ void Script::open_api(uint64_t seed) {
                                 {"print", print}};
   for (const luaL_Reg& function : functions) lua_register(state_, function.name, function.func);
   lua_settop(state_, 0);
-  lua_sethook(state_, ScriptApi::watch, LUA_MASKCOUNT, kInstructionsPerHook);
+  set_hook();
   lua_gc(state_, LUA_GCGEN, 0, 0);  // keeps each of thousands of states near its live size
 }
 

@@ -4,7 +4,6 @@
 
 #include "store/sql_text.h"
 #include "workload/buyer.h"
-#include "workloads/script/poll_detector.h"
 #include "workloads/script/redis_guard.h"
 
 namespace stockbench {
@@ -68,10 +67,11 @@ class ScriptClient : public Client, private ScriptHost {
       : buyer_(buyer),
         statements_(statements),
         redis_guard_(redis_guard),
-        script_(compiled, *this, Random(static_cast<uint64_t>(buyer.settings().seed), buyer.steps().thread()).next()) {}
+        script_(compiled, *this, Random(static_cast<uint64_t>(buyer.settings().seed), buyer.steps().thread()).next()) {
+    if (is_searched()) script_.track_program_points();
+  }
 
   Outcome attempt() override {
-    polls_.start_attempt();
     Outcome outcome{};
     try {
       outcome = call_script();
@@ -87,6 +87,13 @@ class ScriptClient : public Client, private ScriptHost {
   }
 
  private:
+  bool is_searched() const { return buyer_.instance().interceptor() != nullptr; }
+
+  // Before each step that the script asks for.
+  void note_program_point() {
+    if (is_searched()) buyer_.steps().set_program_point(script_.program_point());
+  }
+
   Outcome call_script() {
     const EntryPoint entry = EntryPoint::of(buyer_.request().kind);
     const std::string answer = script_.answer(entry.function, buyer_.request());
@@ -105,6 +112,7 @@ class ScriptClient : public Client, private ScriptHost {
 
   // Leaves the connection clean for the next buyer. Returns how many named locks the script had left held.
   int64_t end_attempt() {
+    buyer_.steps().set_program_point({});
     buyer_.sql().rollback();
     const SqlSession::Lease connection = buyer_.sql().unpin_connection();
     if (!connection || connection->broken()) return 0;
@@ -126,7 +134,7 @@ class ScriptClient : public Client, private ScriptHost {
   SqlResult sql(const std::string& written, const std::vector<std::string>& literals) override {
     const KnownStatements::Traits traits = statements_.look_up(written);
     const std::string statement = bind_parameters(written, literals);
-    polls_.note_command(statement);
+    note_program_point();
     SqlSession& session = buyer_.sql();
     if (traits.uses_named_locks) session.pin_connection();  // a named lock belongs to its connection
     if (traits.writes) return session.write(statement, ResultDetail::described);
@@ -139,7 +147,7 @@ class ScriptClient : public Client, private ScriptHost {
   // A lock name that key() did not make is shared with everybody on the server.
   void check_for_foreign_holder(const std::string& statement, const SqlResult& answer) {
     const std::string_view name = SqlStatement(statement).named_lock();
-    if (name.empty() || name.substr(1).starts_with(run().name_prefix)) return;
+    if (name.empty() || name.find(run().name_prefix) != std::string_view::npos) return;
     Messages& messages = *buyer_.history().messages;
     messages.remark.leave(fmt::format("Other clients of this server share the lock {}. Name it with key().", name));
     const bool timed_out = answer.rows() == 1 && answer.text() == "0";
@@ -154,26 +162,30 @@ class ScriptClient : public Client, private ScriptHost {
 
   RedisReply redis(const RedisCommand& command) override {
     const std::string text = fmt::to_string(fmt::join(command, " "));
-    polls_.note_command(text);
+    note_program_point();
     return buyer_.redis().run_as(text, redis_guard_.checked(command), Phase::redis);
   }
 
   void begin() override {
     if (buyer_.sql().in_transaction()) throw InputError("begin() was called inside a transaction");
+    note_program_point();
     buyer_.sql().begin();
   }
 
   void commit() override {
     if (!buyer_.sql().in_transaction()) throw InputError("commit() was called with no transaction open");
+    note_program_point();
     buyer_.sql().commit();
   }
 
-  void rollback() override { buyer_.sql().rollback(); }
+  void rollback() override {
+    note_program_point();
+    buyer_.sql().rollback();
+  }
 
   void sleep(Nanos time) override {
-    constexpr Step kPoll{Step::Kind::poll, Phase::backoff, "sleep"};
-    constexpr Step kPause{Step::Kind::sleep, Phase::backoff, "sleep", Step::Order::irrelevant};
-    buyer_.steps().sleep(polls_.sleep_is_poll() ? kPoll : kPause, time);
+    note_program_point();
+    buyer_.steps().sleep({Step::Kind::sleep, Phase::backoff, "sleep"}, time);
   }
 
   // The parent ends the process at the timeout. The search, which has no process to end, dismisses its buyers.
@@ -187,7 +199,6 @@ class ScriptClient : public Client, private ScriptHost {
   Buyer& buyer_;
   KnownStatements& statements_;
   RedisGuard& redis_guard_;
-  PollDetector polls_;
   Script script_;
 };
 

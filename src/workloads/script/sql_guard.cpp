@@ -6,13 +6,13 @@
 namespace stockbench {
 namespace {
 
-constexpr auto kAmong = SqlStatement::is_among;
-
-bool only_reads(const SqlStatement& statement) { return kAmong(statement.verb(), {"select", "(", "show", "explain"}); }
+bool only_reads(const SqlStatement& statement) {
+  return is_among(statement.verb(), {"select", "(", "show", "explain"});
+}
 
 void check_verb(const SqlStatement& statement) {
   const std::string_view verb = statement.verb();
-  if (kAmong(verb, {"begin", "start", "commit"})) {
+  if (is_among(verb, {"begin", "start", "commit"})) {
     throw InputError("a script cannot send '{}'; use begin(), commit() and rollback()", verb);
   }
   if (statement.defines_object()) {
@@ -28,8 +28,8 @@ void check_verb(const SqlStatement& statement) {
     check_verb(inner);
   }
   const bool changes_rows = statement.writes_rows() || statement.calls_procedure() || verb == "truncate";
-  const bool is_for_session = kAmong(verb, {"do", "set", "savepoint", "release", "rollback"});
-  if (only_reads(statement) || changes_rows || is_for_session || kAmong(verb, {"with", "analyze"})) return;
+  const bool is_for_session = is_among(verb, {"do", "set", "savepoint", "release", "rollback"});
+  if (only_reads(statement) || changes_rows || is_for_session || is_among(verb, {"with", "analyze"})) return;
   throw InputError("a script cannot send '{}'; it can read and change rows, and define objects in its own schema",
                    verb);
 }
@@ -41,7 +41,7 @@ bool assigns_global_variable(const SqlStatement& statement, size_t at) {
   const bool has_sigil = statement.keyword(at + 1) == "@" && statement.keyword(at + 2) == "@";
   const size_t scope = has_sigil ? at + 3 : at + 1;
   const bool is_column = statement.keyword(scope + 1) == "=";
-  return starts_assignment && !is_column && kAmong(statement.keyword(scope), {"global", "persist", "persist_only"});
+  return starts_assignment && !is_column && is_among(statement.keyword(scope), {"global", "persist", "persist_only"});
 }
 
 // These are looked for at every position, because they can also stand in the body of a procedure.
@@ -49,17 +49,17 @@ void check_server_wide_effect(const SqlStatement& statement, size_t at) {
   const std::string_view word = statement.keyword(at);
   const std::string_view next = statement.keyword(at + 1);
   if (assigns_global_variable(statement, at)) throw InputError("a script cannot change a global setting");
-  if (at == 0 && word == "set" && kAmong(next, {"password", "default", "role"})) {
+  if (at == 0 && word == "set" && is_among(next, {"password", "default", "role"})) {
     throw InputError("a script cannot send 'set {}'", next);
   }
-  if (kAmong(word, {"create", "alter", "drop"}) && kAmong(next, {"database", "schema"})) {
+  if (is_among(word, {"create", "alter", "drop"}) && is_among(next, {"database", "schema"})) {
     throw InputError("a script cannot send '{} {}': it works only inside this run's own schema", word, next);
   }
   const bool prepares = word == "prepare" && statement.keyword(at + 2) == "from";
   if (prepares || (word == "execute" && next == "immediate")) {
     throw InputError("a script cannot build SQL on the server; build the text in Lua");
   }
-  if (word == "into" && kAmong(next, {"outfile", "dumpfile"}))
+  if (word == "into" && is_among(next, {"outfile", "dumpfile"}))
     throw InputError("a script cannot write a file on the server");
 }
 
@@ -84,12 +84,12 @@ void SqlGuard::check_qualifier(const SqlStatement& statement, size_t at) const {
   const auto database = other_databases_.find(statement.name(at));
   if (database == other_databases_.end()) return;
   const auto& [name, objects] = *database;
-  if (kAmong(name, {"performance_schema", "sys"}) && only_reads(statement)) return;
+  if (is_among(name, {"performance_schema", "sys"}) && only_reads(statement)) return;
   const std::string_view before = statement.keyword(at - 1);
   const bool names_new_object =
-      SqlStatement::is_schema_object(before) || kAmong(before, {"exists", "to", "rename", "as"});
+      SqlStatement::is_schema_object(before) || is_among(before, {"exists", "to", "rename", "as"});
   const bool names_its_object = !objects || objects->contains(statement.name(at + 2));
-  const bool must_be_column = statement.is_in_expression(at) && !kAmong(statement.keyword(at + 3), {"(", "."});
+  const bool must_be_column = statement.is_in_expression(at) && !is_among(statement.keyword(at + 3), {"(", "."});
   if (statement.has_unqualified(name) && !names_new_object && (must_be_column || !names_its_object)) return;
   throw InputError(
       "'{0}.{1}' is in the database '{0}', outside this run's own schema; write the name without '{0}.', and create "

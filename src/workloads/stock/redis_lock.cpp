@@ -63,7 +63,7 @@ std::map<std::string, std::string> Watchdog::held_locks() {
 void Watchdog::renew_until_closed(const Instance& instance) {
   const milliseconds lease = lease_of(instance.settings());
   Counters counters;
-  StepContext steps(instance.history(), counters, instance.scheduler());
+  StepContext steps(instance.history(), counters, instance.interceptor());
   std::optional<RedisConnection> connection;
   while (!closing_.wait(Clock::now() + lease / 3)) {
     try {

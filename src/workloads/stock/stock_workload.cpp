@@ -23,7 +23,10 @@ class StockWorkload : public Workload {
   }
 
   Needs needs(const Settings& settings) const override {
-    Needs needs{.redis = strategy_.needs_redis};
+    Needs needs{.redis = strategy_.needs_redis, .declares_redis_keys = true};
+    // In the index of a per-user limit, the order of the users' ids decides which gap each one locks.
+    const bool users_are_indexed = settings.per_user > 0 && settings.users > 1;
+    needs.interchangeable_buyers = !strategy_.branches_on_ids && !users_are_indexed;
     if (strategy_.settings.includes(SettingId::lease) && settings.lease != kNoLease) needs.lease = lease_of(settings);
     if (strategy_.adjust_needs) strategy_.adjust_needs(settings, needs);
     return needs;

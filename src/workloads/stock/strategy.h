@@ -35,6 +35,7 @@ struct StrategyInfo {
   SettingUse settings = {};
   StrategyFactory create = {};
   bool needs_redis = false;
+  bool branches_on_ids = false;  // as when it draws a random number from the request's id
   // For other needs.
   std::function<void(const Settings&, Needs&)> adjust_needs = {};
   std::string stock_columns = {};  // added to the stock table

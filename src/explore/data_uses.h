@@ -1,0 +1,30 @@
+#pragma once
+
+#include "explore/held_step.h"
+#include "explore/redis_keys.h"
+#include "explore/schedule.h"
+#include "explore/sql_footprints.h"
+
+namespace stockbench {
+
+// Lists who read and changed each table and key in a schedule, and when a change became visible.
+class DataUses {
+ public:
+  DataUses(Isolation isolation, std::vector<DataUse>& uses) : isolation_(isolation), uses_(uses) {}
+
+  void note_sql(size_t buyer, const HeldStep& step, const StatementFacts& statement, const SqlAnswer& answer,
+                bool in_transaction);
+  void note_redis(size_t buyer, const HeldStep& step, const RedisKeys::Exchange& exchange);
+
+ private:
+  struct OpenTransaction {
+    std::optional<size_t> snapshot;  // the index of its first plain read
+    std::set<std::string> changed;
+  };
+
+  Isolation isolation_;
+  std::vector<DataUse>& uses_;
+  std::array<OpenTransaction, kMostBuyers> transactions_;
+};
+
+}  // namespace stockbench

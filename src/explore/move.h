@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "base/clock.h"
+#include "explore/footprint.h"
+#include "model/witness.h"
+
+namespace stockbench {
+
+// What the search can choose to happen next: a buyer makes its next step, or wakes from a sleep. The move includes all
+// that follows without a choice, such as a blocked statement of another buyer that can now finish.
+struct Move {
+  size_t buyer = 0;                          // from 0
+  Nanos pause{0};                            // passes first
+  std::optional<size_t> together_with = {};  // this buyer's step is sent at the same moment
+
+  bool operator==(const Move&) const = default;
+};
+
+// The moves that are possible at one point of a schedule.
+struct Offer {
+  std::vector<Move> moves;        // by buyer, and each buyer's move without a pause first
+  std::optional<size_t> running;  // moved last, and can go on at once. Any other buyer's move is a preemption
+  // Of interchangeable buyers that have not started, only the first is offered. It stands in for the others.
+  std::array<size_t, kMostBuyers> stand_ins = {0, 1, 2, 3};
+
+  bool operator==(const Offer&) const = default;
+};
+
+// A move that was made.
+struct Turn {
+  Move move;
+  Footprint footprint = {};
+  bool is_waking = false;
+  bool is_last_resort = false;  // nobody could move, so time passed or a wait ended
+};
+
+// It is also given the schedule's turns so far.
+using ChooseMove = std::function<Move(const Offer&, std::span<const Turn>)>;
+
+// The move that has no preemption and no pause.
+inline Move plain_move(const Offer& offer) { return {offer.running.value_or(offer.moves.front().buyer)}; }
+
+}  // namespace stockbench

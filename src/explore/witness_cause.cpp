@@ -1,0 +1,148 @@
+#include "explore/witness_cause.h"
+
+#include <algorithm>
+
+namespace stockbench {
+namespace {
+
+using Uses = std::span<const DataUse>;
+using UseKind = DataUse::Kind;
+
+bool was_served(const DataUse& use, const ScheduleResult& schedule) {
+  return is_success(schedule.outcomes.at(use.request - 1));
+}
+
+// A request's later use of the same object, with which it may have made up for this one.
+bool is_followed_by(Uses uses, size_t at, std::initializer_list<UseKind> kinds) {
+  return std::ranges::any_of(uses.subspan(at + 1), [&](const DataUse& later) {
+    return later.request == uses[at].request && later.object == uses[at].object &&
+           std::ranges::count(kinds, later.kind) > 0;
+  });
+}
+
+// The same statement changed a row for another buyer, so it is no clean-up that often finds nothing.
+std::string unchecked_row_count(const ScheduleResult& schedule) {
+  const Uses uses = schedule.uses;
+  for (size_t at = 0; at < uses.size(); ++at) {
+    const DataUse& use = uses[at];
+    if (use.kind != UseKind::write_of_no_row || !was_served(use, schedule) ||
+        is_followed_by(uses, at, {UseKind::write}))
+      continue;
+    const bool worked_for_another = std::ranges::any_of(uses.first(at), [&](const DataUse& other) {
+      return other.kind == UseKind::write && other.buyer != use.buyer &&
+             SqlStatement(other.statement).shape() == SqlStatement(use.statement).shape();
+    });
+    if (!worked_for_another) continue;
+    return fmt::format(
+        "An unchecked row count: a write of buyer {} on {} matched no row, and the buyer still answered {}. Check the "
+        "count that the statement returns.",
+        use.buyer + 1, use.object, name_of(schedule.outcomes.at(use.request - 1)));
+  }
+  return "";
+}
+
+// A served request's last read of something did not see a change that another committed before the request's own write.
+std::string outdated_read(const ScheduleResult& schedule) {
+  const Uses uses = schedule.uses;
+  std::string unlocked;
+  for (size_t at = 0; at < uses.size(); ++at) {
+    const DataUse& read = uses[at];
+    if (read.kind != UseKind::plain_read || !was_served(read, schedule)) continue;
+    if (is_followed_by(uses, at, {UseKind::plain_read, UseKind::locking_read})) continue;
+    for (size_t changed = read.as_of; changed < uses.size(); ++changed) {
+      const DataUse& change = uses[changed];
+      if (change.kind != UseKind::commit || change.object != read.object || change.buyer == read.buyer) continue;
+      const bool commits_later = std::ranges::any_of(uses.subspan(std::max(at, changed)), [&](const DataUse& later) {
+        return later.request == read.request && later.kind == UseKind::commit;
+      });
+      if (!commits_later) continue;
+      if (changed < at) {
+        return fmt::format(
+            "A stale snapshot: buyer {} had committed a change to {}, but buyer {} did not see it, because an earlier "
+            "plain read had fixed its snapshot. Take the lock before the first read, or read with FOR UPDATE.",
+            change.buyer + 1, read.object, read.buyer + 1);
+      }
+      unlocked = fmt::format(
+          "No lock was held from the read to the write: buyer {} read {}, buyer {} changed it, and buyer {} then acted "
+          "on the old value. Lock it first, or let one statement check and change it.",
+          read.buyer + 1, read.object, change.buyer + 1, read.buyer + 1);
+    }
+  }
+  return unlocked;
+}
+
+bool requests_overlap(const std::vector<ScheduleEvent>& events) {
+  std::optional<size_t> at_work;
+  for (const ScheduleEvent& event : events) {
+    if (event.text == "BEGIN" || event.kind == ScheduleEvent::Kind::expiry) continue;
+    if (at_work && at_work != event.buyer) return true;
+    at_work = event.kind == ScheduleEvent::Kind::answer ? std::nullopt : std::optional(event.buyer);
+  }
+  return false;
+}
+
+// Whether the same order of steps holds while the clock stands still.
+bool needs_time_to_pass(const ScheduleResult& schedule, Explorer& explorer, Time deadline) {
+  if (!schedule.behaviour.uses_clock) return false;
+  std::vector<Move> steps;
+  bool time_passed = schedule.had_pause;
+  for (const Turn& turn : schedule.turns) {
+    time_passed |= turn.is_waking;
+    if (!turn.is_waking) steps.push_back({turn.move.buyer});
+  }
+  if (!time_passed) return false;
+  const ScheduleResult frozen = explorer.run_schedule(following(steps), {}, deadline);
+  return frozen.given_up.empty() && frozen.audit.verdict != Verdict::violated;
+}
+
+std::string what_expired(const ScheduleResult& schedule) {
+  const std::vector<ScheduleEvent>& events = schedule.events;
+  for (size_t at = 0; at < events.size(); ++at) {
+    const ScheduleEvent& event = events[at];
+    if (event.kind == ScheduleEvent::Kind::expiry) {
+      return fmt::format(
+          "An expired key: the key of buyer {} expired, and the schedule breaks only then. Let the database write "
+          "check that the claim is still the buyer's own.",
+          event.buyer + 1);
+    }
+    const bool follows_pause = at > 0 && events[at - 1].kind == ScheduleEvent::Kind::pause;
+    if (follows_pause && !SqlStatement(event.text).named_lock().empty()) {
+      return fmt::format("GET_LOCK timed out, and buyer {} went on without the lock. Check that it returns 1.",
+                         event.buyer + 1);
+    }
+  }
+  if (!schedule.behaviour.reads_time) return "";
+  return "An expired hold: the same steps are right while the clock stands still, and break when it passes the end of "
+         "a hold. Let the final write check that the hold is still the buyer's own.";
+}
+
+std::string cause_of(const ScheduleResult& schedule, Explorer& explorer, Time deadline) {
+  const auto is_together = [](const ScheduleEvent& event) { return event.kind == ScheduleEvent::Kind::together; };
+  if (std::ranges::any_of(schedule.events, is_together)) {
+    return "A race inside one statement: it reads and then writes, and another buyer's statement ran in between. Lock "
+           "a row first, or add a unique key.";
+  }
+  const bool lease_was_explained =
+      schedule.audit.find(Finding::Kind::cause) != nullptr && !schedule.behaviour.reads_time && schedule.lease_ran_out;
+  if (lease_was_explained) return "";
+  if (needs_time_to_pass(schedule, explorer, deadline)) return what_expired(schedule);
+  if (schedule.audit.find(Finding::Kind::cause) != nullptr) return "";
+  if (schedule.gave_up_waiting) return "A buyer gave up waiting after its last try, and went on as if it had the lock.";
+  if (std::string cause = unchecked_row_count(schedule); !cause.empty()) return cause;
+  if (!requests_overlap(schedule.events))
+    return "No two requests overlap in this schedule, so the fault is not a race.";
+  return outdated_read(schedule);
+}
+
+}  // namespace
+
+void add_cause(Counterexample& example, Explorer& explorer, Time deadline) {
+  if (example.schedule.audit.verdict != Verdict::violated) return;
+  const std::string cause = cause_of(example.schedule, explorer, deadline);
+  if (cause.empty()) return;
+  std::vector<Finding>& findings = example.schedule.audit.findings;
+  std::erase_if(findings, [](const Finding& finding) { return finding.kind == Finding::Kind::cause; });
+  findings.push_back({Finding::Kind::cause, cause});
+}
+
+}  // namespace stockbench

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stockbench {
+
+// In a search.
+inline constexpr size_t kMostBuyers = 4;
+
+// One line of a witness.
+struct ScheduleEvent {
+  enum class Kind {
+    step,
+    blocked,
+    resumed,
+    answer,
+    expiry,    // of the buyer's lease
+    pause,     // time passes before the buyer's next step
+    loop,      // steps that repeat are left out
+    together,  // the buyer's next step and another's are sent at the same moment
+  };
+
+  size_t buyer;  // from 0
+  Kind kind;
+  std::string text;
+  std::string result = {};
+  bool is_deadlock_victim = false;
+};
+
+inline constexpr std::array<std::string_view, 8> kEventNames = {"step",   "blocked", "resumed", "answer",
+                                                                "expiry", "pause",   "loop",    "together"};
+
+// An order of steps that went wrong, as it is shown and stored.
+struct Witness {
+  std::string conditions;  // "stock 1, two users"
+  std::vector<ScheduleEvent> events;
+};
+
+}  // namespace stockbench

@@ -1,0 +1,143 @@
+#include "output/exploration.h"
+
+#include <algorithm>
+
+#include "explore/loop_detector.h"
+#include "output/witness.h"
+#include "results/witness_json.h"
+
+namespace stockbench {
+namespace {
+
+constexpr size_t kMostEventsUnjudged = 40;
+
+std::string paragraph(const std::string& text) { return wrapped(one_line(text), kTerminalWidth) + "\n"; }
+
+std::string time_bound(const Exploration& exploration) {
+  const Settings& settings = exploration.cases.front().settings;
+  if (settings.lease == kWatchdogLease) return "No lease expires, because the watchdog is taken to renew it in time.";
+  if (!exploration.behaviour.uses_clock) return "";
+  if (settings.max_pause == 0s)
+    return "No buyer is paused, because max-pause is 0. Time passes only while buyers sleep or wait.";
+  return fmt::format(
+      "A schedule has at most one pause, of up to {} (max-pause). A sale that is lost in such a schedule does not "
+      "count as undersold.",
+      duration_text(settings.max_pause));
+}
+
+// Each is a sentence.
+std::vector<std::string> bounds_of(const Exploration& exploration) {
+  const SearchCase& first = exploration.cases.front();
+  const Settings& settings = first.settings;
+  std::vector<std::string> cases;
+  for (const SearchCase& one : exploration.cases) cases.push_back(one.conditions);
+  std::vector<std::string> bounds = {fmt::format("{} making {} on {}.", counted(settings.threads, "buyer"),
+                                                 counted(settings.requests - first.serial_requests, "request"),
+                                                 counted(settings.instances, "instance")),
+                                     fmt::format("{}: {}.", counted(std::ssize(cases), "case"), fmt::join(cases, "; ")),
+                                     time_bound(exploration)};
+  if (std::ranges::any_of(exploration.cases, [](const SearchCase& one) { return !one.judges_lost_sales; })) {
+    bounds.emplace_back("With one user and no per-user limit, a lost sale does not count as undersold.");
+  }
+  if (settings.max_retries != 0)
+    bounds.emplace_back("A schedule has at most one retry. A request that needed another does not count as undersold.");
+  if (exploration.ran_loop_alone) {
+    bounds.push_back(
+        fmt::format("After {} rounds, a loop that sleeps or repeats one step goes on with no other buyer in between. "
+                    "After {} more steps it is taken to wait for another buyer.",
+                    LoopDetector::kRoundsAsMoves, with_commas(LoopDetector::kMostStepsSpinning)));
+  }
+  bounds.emplace_back(
+      "Nothing crashes, and no wait for a row lock, a mutex or a connection times out while another buyer can move.");
+  bounds.emplace_back("Each buyer draws the same random numbers in every schedule.");
+  bounds.insert(bounds.end(), exploration.left_out.begin(), exploration.left_out.end());
+  std::erase(bounds, "");
+  return bounds;
+}
+
+std::string tally_of(const Exploration& exploration) {
+  const ScheduleCounts& counts = exploration.counts;
+  const std::string schedules = counted(counts.schedules, "schedule");
+  if (exploration.stopped_at_violation)
+    return fmt::format("the search stopped at the first violation, after {}", schedules);
+  if (exploration.witness) return fmt::format("{} of {} broke", with_commas(counts.broken), schedules);
+  return fmt::format("{} {} held", exploration.cut_short.empty() ? "all" : "the first", schedules);
+}
+
+std::string shown(const std::string& title, const Witness& witness) {
+  return fmt::format("\n{}\n{}\n", paragraph(fmt::format("{}, with {}:", title, witness.conditions)),
+                     fmt::join(witness_lines(witness, kTerminalWidth), "\n"));
+}
+
+std::string shown_with_findings(const std::string& title, const Counterexample& example) {
+  std::string text = shown(title, example.witness()) + "\n";
+  for (const Finding& finding : example.schedule.audit.findings) text += paragraph(finding.text);
+  if (example.replays > 0) {
+    text += paragraph(
+        fmt::format("It happened again in {} of {}.", example.recurrences, counted(example.replays, "replay")));
+  }
+  return text;
+}
+
+std::string shown_unjudged(const Counterexample& example) {
+  Witness witness = example.witness();
+  if (witness.events.size() <= kMostEventsUnjudged) return shown("That schedule", witness);
+  witness.events.erase(witness.events.begin(), witness.events.end() - kMostEventsUnjudged);
+  return shown("The end of that schedule", witness);
+}
+
+Json steps_of(const std::optional<Counterexample>& example) {
+  return example ? events_json(example->schedule.events) : Json::array();
+}
+
+}  // namespace
+
+std::string exploration_text(const Exploration& exploration, const Environment& environment) {
+  const int64_t deadlocks = exploration.counts.deadlocks;
+  std::string text = paragraph(fmt::format(
+      "{} on {} is {}: {}{}.", exploration.workload, environment.server_and_version(), name_of(exploration.verdict()),
+      tally_of(exploration), deadlocks > 0 ? fmt::format("; {} had a deadlock", with_commas(deadlocks)) : ""));
+  if (!exploration.cut_short.empty() && !exploration.stopped_at_violation) {
+    text += paragraph("The search is not complete. " + exploration.cut_short);
+  }
+  if (exploration.witness) {
+    text += shown_with_findings("A schedule that breaks", *exploration.witness);
+  } else if (exploration.unjudged) {
+    text += shown_unjudged(*exploration.unjudged);
+  }
+  const bool deadlock_was_shown = exploration.witness && exploration.witness->schedule.deadlocks > 0;
+  if (exploration.deadlock_witness && !deadlock_was_shown) {
+    text += shown_with_findings("A schedule with a deadlock", *exploration.deadlock_witness);
+  }
+  text += "\nBounds:\n";
+  for (const std::string& bound : bounds_of(exploration))
+    text += "  " + wrapped(one_line(bound), kTerminalWidth - 2, "    ") + "\n";
+  return text;
+}
+
+Json exploration_json(const Exploration& exploration, const Environment& environment) {
+  const std::optional<Counterexample>& witness = exploration.witness;
+  Json findings = Json::array();
+  if (witness) {
+    for (const Finding& finding : witness->schedule.audit.findings)
+      findings.push_back({{"kind", name_of(finding.kind)}, {"text", finding.text}});
+  }
+  if (!exploration.cut_short.empty()) findings.push_back({{"kind", "incomplete"}, {"text", exploration.cut_short}});
+  return {{"strategy", exploration.workload},
+          {"server", environment.server_and_version()},
+          {"verdict", name_of(exploration.verdict())},
+          {"schedules", exploration.counts.schedules},
+          {"broken", exploration.counts.broken},
+          {"complete", exploration.is_complete()},
+          {"deadlocks", exploration.counts.deadlocks},
+          {"bounds", fmt::to_string(fmt::join(bounds_of(exploration), " "))},
+          {"findings", findings},
+          {"witness_stock", witness ? Json(witness->search_case.settings.stock) : Json()},
+          {"witness", steps_of(witness)},
+          {"unjudged_schedule", steps_of(exploration.unjudged)},
+          {"replays", witness ? Json(witness->replays) : Json()},
+          {"recurrences", witness ? Json(witness->recurrences) : Json()},
+          {"deadlock_witness", steps_of(exploration.deadlock_witness)}};
+}
+
+}  // namespace stockbench

@@ -1,0 +1,214 @@
+#include "session/search_cases.h"
+
+#include <algorithm>
+
+#include "session/baskets.h"
+
+namespace stockbench {
+namespace {
+
+constexpr int64_t kMostRacingRequests = 8;
+constexpr int64_t kMostSerialRequests = 1000;
+
+void refuse_unsearchable(const Workload& workload, const Settings& settings, const Values& given) {
+  if (workload.needs(settings).external)
+    throw InputError("explore cannot hold the steps of a service that runs by itself");
+  std::vector<std::string> names;
+  bool any_is_set = false;
+  for (const Setting& setting : settings_table()) {
+    if (!setting.traits.only_for_load) continue;
+    names.push_back(setting.name());
+    any_is_set |= given.contains(setting.id) && given.at(setting.id) != setting.default_value(settings);
+  }
+  if (any_is_set) {
+    throw InputError("{} and {} are for run, and mean nothing to explore",
+                     fmt::join(names.begin(), names.end() - 1, ", "), names.back());
+  }
+  if (std::cmp_greater(settings.threads, kMostBuyers) || settings.requests > kMostRacingRequests) {
+    throw InputError("explore takes at most {} threads and {} requests: each one multiplies the schedules", kMostBuyers,
+                     kMostRacingRequests);
+  }
+}
+
+// A script's defaults count as given, apart from those that describe a load.
+void add_own_defaults(const Workload& workload, Values& given, std::vector<std::string>& left_out) {
+  for (const auto& [id, text] : workload.settings().defaults) {
+    if (given.contains(id)) continue;
+    const Setting& setting = setting_of(id);
+    const double value = setting.parse(text);
+    const bool is_too_large =
+        (id == SettingId::threads && value > kMostBuyers) || (id == SettingId::requests && value > kMostRacingRequests);
+    if (!setting.traits.only_for_load && !is_too_large) {
+      given[id] = value;
+      continue;
+    }
+    left_out.push_back(fmt::format("The script's default {} = {} is for run, and was not used.", setting.key, text));
+  }
+}
+
+std::string conditions_of(const SearchCase& search_case) {
+  const Settings& settings = search_case.settings;
+  std::vector<std::string> parts = {"stock " + with_commas(settings.stock)};
+  if (search_case.serial_requests > 0)
+    parts.push_back("after " + counted(search_case.serial_requests, "earlier request"));
+  if (settings.users < settings.requests)
+    parts.push_back(settings.users == 1 ? "one user" : counted(settings.users, "user"));
+  if (settings.products > 1) parts.emplace_back(describe_baskets(settings, search_case.serial_requests));
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+class Planner {
+ public:
+  Planner(const Workload& workload, Values given) : workload_(workload), given_(std::move(given)) {
+    const Values typed = given_;
+    add_own_defaults(workload, given_, plan_.left_out);
+    Values values = given_;
+    values.emplace(SettingId::threads, 2);
+    // A cancellation needs an earlier sale, so somebody must ask twice.
+    const bool cancels = values.contains(SettingId::cancel_share) && values.at(SettingId::cancel_share) > 0;
+    values.emplace(SettingId::requests, values.at(SettingId::threads) + (cancels ? 1 : 0));
+    base_ = resolve(values, workload.settings());
+    refuse_unsearchable(workload, base_, typed);
+    for (const Setting& setting : settings_table()) {
+      if (setting.traits.only_for_load) setting.set(base_, setting.default_value(base_));
+    }
+    check_combination(base_, values);
+  }
+
+  SearchPlan plan() {
+    const std::vector<Settings> baskets = is_given(SettingId::seed) ? std::vector{base_} : ways_to_meet(base_);
+    for (const Settings& settings : baskets) add_stocks({settings});
+    // A built-in strategy looks at the user only for the per-user limit.
+    const bool users_matter = base_.per_user > 0 || workload_.needs(base_).whole_schema;
+    if (users_matter && !is_given(SettingId::users) && base_.requests > 1) {
+      for (const Settings& settings : baskets) add_one_user(settings);
+    }
+    if (!tests_stock_limit() && !is_given(SettingId::requests)) add_last_units();
+    for (SearchCase& search_case : plan_.cases) {
+      search_case.conditions = conditions_of(search_case);
+      workload_.check(search_case.settings);
+    }
+    plan_.untested = why_untested();
+    return plan_;
+  }
+
+ private:
+  bool is_given(SettingId id) const { return given_.contains(id); }
+
+  // Stock for one request shows an oversale. It leaves a rest that is too small for another, if it can.
+  // Stock for all shows a lost update or a lost sale.
+  void add_stocks(SearchCase search_case) {
+    Settings& settings = search_case.settings;
+    const int64_t for_one = 2 * settings.quantity - 1;
+    const int64_t for_all = settings.quantity * settings.requests;
+    const std::vector<int64_t> stocks = settings.requests > 1 ? std::vector{for_one, for_all} : std::vector{for_one};
+    for (const int64_t stock : is_given(SettingId::stock) ? std::vector{settings.stock} : stocks) {
+      settings.stock = stock;
+      plan_.cases.push_back(search_case);
+    }
+  }
+
+  void add_one_user(Settings settings) {
+    settings.users = 1;
+    SearchCase search_case{.settings = settings, .judges_lost_sales = settings.per_user > 0};
+    if (settings.per_user == 0) {
+      add_stocks(search_case);
+      return;
+    }
+    // The racing requests compete for the last order that the user may have.
+    if (!is_given(SettingId::requests))
+      search_case.serial_requests = std::min(settings.per_user - 1, kMostSerialRequests);
+    search_case.settings.requests += search_case.serial_requests;
+    if (!is_given(SettingId::stock)) search_case.settings.stock = settings.quantity * search_case.settings.requests;
+    plan_.cases.push_back(search_case);
+  }
+
+  // With a given stock that is enough for all, earlier requests buy all but the last unit.
+  void add_last_units() {
+    Settings settings = base_;
+    const int64_t sales = settings.stock / settings.quantity;
+    settings.products = settings.items;
+    settings.cancel_share = 0;
+    const int64_t serial = settings.threads > 1 ? sales - 1 : sales;
+    if (serial > kMostSerialRequests) return;
+    settings.requests = serial + settings.threads;
+    settings.users = is_given(SettingId::users) ? std::min(settings.users, settings.requests) : settings.requests;
+    if (settings.per_user > 0 && settings.users * settings.per_user <= sales) return;
+    plan_.cases.push_back({.settings = settings, .serial_requests = serial});
+  }
+
+  bool tests_stock_limit() const {
+    return std::ranges::any_of(plan_.cases,
+                               [](const SearchCase& one) { return asks_for_more_than_stock(one.settings); });
+  }
+
+  std::string why_untested() const {
+    const auto passes_user_limit = [](const SearchCase& one) {
+      const Settings& settings = one.settings;
+      const bool has_stock =
+          settings.stock * settings.products >= (settings.per_user + 1) * settings.quantity * settings.items;
+      return settings.requests > settings.users * settings.per_user && has_stock;
+    };
+    const auto buyers_meet = [](const SearchCase& one) { return share_a_product(one.settings, one.serial_requests); };
+    if (base_.requests > 1 && std::ranges::none_of(plan_.cases, buyers_meet)) {
+      return "The first two buyers want different products; lower --products, or leave out --seed.";
+    }
+    if (base_.per_user > 0 && std::ranges::none_of(plan_.cases, passes_user_limit)) {
+      return "No user asked for more than the per-user limit while stock remained, so that limit was never tested. "
+             "Leave out --users, --requests and --stock.";
+    }
+    const bool users_cannot_buy_it_all = base_.per_user > 0 && is_given(SettingId::users) &&
+                                         base_.users * base_.per_user * base_.quantity <= base_.stock;
+    if (!tests_stock_limit() && !users_cannot_buy_it_all) {
+      return fmt::format(
+          "The requests never asked for more than the stock of {}, so that limit was never tested. Lower --stock, or "
+          "leave out --requests.",
+          with_commas(plan_.cases.front().settings.stock));
+    }
+    return "";
+  }
+
+  const Workload& workload_;
+  Values given_;
+  Settings base_;
+  SearchPlan plan_;
+};
+
+}  // namespace
+
+SearchPlan plan_search(const Workload& workload, Values given) { return Planner(workload, std::move(given)).plan(); }
+
+SearchPlan plan_search_of_cell(const Workload& workload, const Settings& settings) {
+  using enum SettingId;
+  Values given;
+  for (const Setting& setting : settings_table()) {
+    if (!setting.traits.only_for_load) given[setting.id] = setting.get(settings);
+  }
+  for (const SettingId chosen : {requests, stock, users, seed, rtt, stall, stall_share}) given.erase(chosen);
+  given[threads] = 2;
+  given[instances] = std::min(given.at(instances), 2.0);
+  given[max_pause] = settings.stall_share > 0 ? setting_of(stall).get(settings) : 0;
+  // A script that has a default stock may not be able to set up another.
+  if (workload.settings().defaults.contains(stock)) given[stock] = static_cast<double>(settings.stock);
+
+  SearchPlan plan = plan_search(workload, given);
+  const bool users_ask_again = settings.users > 0 && (settings.users < settings.requests || settings.duration > 0s);
+  if (!users_ask_again)
+    std::erase_if(plan.cases, [](const SearchCase& one) { return one.settings.users < one.settings.requests; });
+  return plan;
+}
+
+std::optional<SearchCase> with_one_buyer_less(const SearchCase& search_case) {
+  SearchCase smaller = search_case;
+  Settings& settings = smaller.settings;
+  if (settings.threads <= 2) return std::nullopt;
+  const bool each_has_own_user = settings.users >= settings.requests;
+  --settings.threads;
+  --settings.requests;
+  settings.instances = std::min(settings.instances, settings.threads);
+  if (each_has_own_user) settings.users = settings.requests;
+  smaller.conditions = conditions_of(smaller);
+  return smaller;
+}
+
+}  // namespace stockbench
