@@ -185,7 +185,7 @@ TEST_F(ExploreCommand, BreaksAFenceThatOnlyTheWriteChecks) {
       redis("DEL", key("lock"))
       return wrote == 1 and "sold" or "conflict"
     end)");
-  const Ran ran = stockbench("explore --strategy=late-fence.lua --stock=2");
+  const Ran ran = stockbench("explore --strategy=late-fence.lua --stock=2 --requests=2");
   EXPECT_THAT(ran.out, HasSubstr("is violated")) << ran.err;
   EXPECT_THAT(ran.out, HasSubstr("its lease on lock runs out"));
 }

@@ -68,7 +68,7 @@ TEST_F(Lua, CanCatchAConstraintButNotADeadlock) {
   write("mine.lua", R"(function purchase()
     begin() query("SELECT * FROM stock WHERE id = 1 LOCK IN SHARE MODE")
     pcall(execute, "UPDATE stock SET remain = remain - 1 WHERE id = 1") pcall(commit) return "sold" end)");
-  const Exploration found = search(folder() / "mine.lua", "orders=off stock=2");
+  const Exploration found = search(folder() / "mine.lua", "orders=off stock=2 requests=2");
   ASSERT_EQ(found.verdict(), Verdict::undersold);
   EXPECT_THAT(findings_of(found.witness.value().schedule.audit), HasSubstr("lock upgrade"));
 }
@@ -116,7 +116,7 @@ TEST_F(Lua, AnOrderRowMustRecordItsOwnPurchase) {
 TEST_F(Lua, ASearchInWhichNothingHappensClearsNothing) {
   write("mine.lua", "function purchase() query('SELECT 1') return 'conflict' end");
   EXPECT_EQ(search(folder() / "mine.lua", "max-retries=3 threads=1").cut_short, "No schedule sold anything.");
-  EXPECT_EQ(search("none", "products=1000 seed=1").verdict(), Verdict::inconclusive);
+  EXPECT_EQ(search("none", "products=1000 seed=1 requests=2").verdict(), Verdict::inconclusive);
 }
 
 TEST_F(Lua, TheWrongExamplesAreViolatedInARace) {

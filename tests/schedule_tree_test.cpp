@@ -10,6 +10,7 @@ using Reduction = ScheduleTree::Reduction;
 
 // 'r' reads its variable and 'w' writes it. 'c' writes it only if it is zero, as SET NX does, and else reads it.
 // 's' reads it, and skips the next step if it is not zero. 'x' reads it, and if it is zero also writes variable 0.
+// 'y' reads it, and if it is not zero also writes the next variable.
 struct Operation {
   char kind;
   size_t variable;
@@ -50,6 +51,7 @@ class Machine {
     }
     if (operation.kind == 'w' || (operation.kind == 'c' && value == 0)) write(operation.variable);
     if (operation.kind == 'x' && value == 0) write(0);
+    if (operation.kind == 'y' && value != 0) write((operation.variable + 1) % values_.size());
     if (operation.kind == 's' && value != 0) ++next_[buyer];
     return footprint;
   }
@@ -115,6 +117,12 @@ TEST(ScheduleTreeWalk, NoticesAReplayThatOffersOtherMoves) {
   EXPECT_EQ(tree.finish_schedule(turns), ScheduleTree::Kind::diverged);
 }
 
+// After the second buyer's write, the first buyer's last step only reads, and so shows no race with the third buyer.
+TEST(ScheduleTreeWalk, AllowsForAMoveThatDoesSomethingElseInTheOtherOrder) {
+  const Programs programs = {{{'r', 1}, {'x', 2}}, {{'s', 2}, {'w', 2}}, {{'r', 0}, {'s', 0}}};
+  EXPECT_EQ(distinct_endings(programs, Reduction::full), distinct_endings(programs, Reduction::none));
+}
+
 RC_GTEST_PROP(ScheduleTreeWalk, EachReductionReachesEveryEnding, ()) {
   Programs programs(*rc::gen::element<size_t>(2, 3, 4));
   const size_t most_steps = programs.size() == 2 ? 4 : 2;
@@ -123,7 +131,7 @@ RC_GTEST_PROP(ScheduleTreeWalk, EachReductionReachesEveryEnding, ()) {
     program.resize(std::min(*rc::gen::element<size_t>(1, most_steps, most_steps), steps_left));
     steps_left -= program.size();
     for (Operation& operation : program) {
-      operation = {*rc::gen::element('r', 'w', 'c', 's', 'x'), *rc::gen::element<size_t>(0, 1, 2)};
+      operation = {*rc::gen::element('r', 'w', 'c', 's', 'x', 'y'), *rc::gen::element<size_t>(0, 1, 2)};
     }
   }
   const std::set<std::string> all = distinct_endings(programs, Reduction::none);

@@ -62,6 +62,7 @@ void LoopDetector::note_transaction_end(bool committed) {
 
 void LoopDetector::resume() {
   visits_.clear();
+  for (auto& [place, rounds] : rounds_) rounds = 1;
   steps_ = 0;
   steps_spinning_ = 0;
   waited_on_proof_ = was_proved_;

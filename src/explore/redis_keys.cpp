@@ -9,7 +9,7 @@ namespace {
 
 using std::chrono::milliseconds;
 
-// A shorter expiry could pass on the server's own clock while the MULTI runs.
+// A shorter expiry could pass on the server's own clock while the commands run.
 constexpr milliseconds kShortestExpirySent{50};
 // How much of an expiry that clock may have used up by the time that it is read back.
 constexpr milliseconds kReadingTime{20};
@@ -63,9 +63,7 @@ void RedisKeys::restore() {
   keys_ = opening_;
   if (commands.empty()) return;
   RedisConnection& admin = servers_.redis().admin();
-  for (const RedisReply& reply : admin.run_atomically(commands)) {
-    if (reply.kind == RedisReply::Kind::error) throw admin.error_for(reply.text);
-  }
+  for (const RedisReply& reply : admin.run_pipelined(commands)) admin.checked(reply);
 }
 
 bool RedisKeys::is_blocking(const RedisCommand& command) {
@@ -124,8 +122,14 @@ RedisKeys::Exchange RedisKeys::run(size_t buyer, RedisCommand command, std::stri
     if (end) commands.push_back({"PEXPIRE", name, std::to_string(expiry_to_send(*end, now.elapsed).count())});
   }
   exchange.touched_lease = !commands.empty();
-  commands.push_back(command);
+  if (is_blocking(command)) {
+    commands.insert(commands.end(), {{"MULTI"}, command, {"EXEC"}});  // inside which it does not wait
+  } else {
+    commands.push_back(command);
+  }
   exchange.reply = run_and_inspect(commands, names, now.elapsed, exchange).at(commands.size() - 1);
+  if (is_blocking(command) && !exchange.reply.elements.empty())
+    exchange.reply = RedisReply(exchange.reply.elements.front());
 
   if (hides_its_keys(command)) {
     exchange.footprint.note(Footprint::Mode::read, {"redis"});
@@ -145,7 +149,11 @@ std::vector<RedisReply> RedisKeys::run_and_inspect(std::vector<RedisCommand> com
   for (const std::string& name : keys)
     commands.insert(commands.end(), {{"PTTL", name}, {"PERSIST", name}, {"DUMP", name}});
   RedisConnection& admin = servers_.redis().admin();
-  std::vector<RedisReply> replies = admin.run_atomically(commands);
+  std::vector<RedisReply> replies = admin.run_pipelined(commands);
+  for (size_t at = 0; at < replies.size(); ++at) {
+    const bool is_buyers_own = at + 1 == given.size();
+    if (!is_buyers_own) admin.checked(replies[at]);
+  }
 
   const bool watchdog_renews = run_.settings.lease == kWatchdogLease;
   size_t at = given.size();

@@ -9,7 +9,7 @@
 namespace stockbench {
 
 // The run's Redis keys during the search. It sends the buyers' commands, sees what each one changed, and keeps every
-// expiry on the virtual clock: on the server a key has its expiry only inside the MULTI that holds such a command.
+// expiry on the virtual clock: on the server a key has its expiry only for the moment in which such a command runs.
 class RedisKeys {
  public:
   struct Exchange {

@@ -125,6 +125,10 @@ bool ScheduleRun::is_waiting(size_t buyer) const {
   return driver_.buyers()[buyer].is_held() && driver_.loop_state(buyer) == LoopState::waiting;
 }
 
+std::optional<size_t> ScheduleRun::first_waiting_buyer() const {
+  return first_buyer([&](size_t buyer) { return is_waiting(buyer); });
+}
+
 bool ScheduleRun::needs_no_choice(size_t buyer) {
   if (!moves_.ready_buyers()[buyer]) return false;
   const bool is_spinning = driver_.loop_state(buyer) == LoopState::spinning;
@@ -223,39 +227,37 @@ void ScheduleRun::end_a_wait() {
   };
   if (const std::optional<size_t> buyer = first_buyer(waits_for_pool)) {
     driver_.time_out(*buyer);
-  } else if (pass_time()) {
-    for (size_t waiter = 0; waiter < buyers.size(); ++waiter) {
-      if (is_waiting(waiter)) driver_.resume(waiter);
-    }
+  } else if (const std::optional<Nanos> wait = time_until_change()) {
+    driver_.log().note(first_waiting_buyer().value(), ScheduleEvent::Kind::loop,
+                       "it goes on waiting for " + duration_text(*wait));
+    driver_.advance_clock(driver_.clock().now() + *wait);
   } else if (const std::optional<size_t> waiter = first_buyer(waits_for_lock)) {
     driver_.time_out(*waiter);
-  } else if (const std::optional<size_t> looper = first_buyer([&](size_t one) { return is_waiting(one); })) {
+  } else if (const std::optional<size_t> looper = first_waiting_buyer()) {
     end_endless_loop(*looper);
   } else {
     throw AllBlocked();
   }
+  // Their tries so far led to this, so rule 3 must not take those for needless.
+  while (const std::optional<size_t> waiter = first_waiting_buyer()) driver_.resume(*waiter);
   make_forced_steps();
 }
 
-// False if no buyer waits for something that time would change.
-bool ScheduleRun::pass_time() {
-  const std::optional<size_t> waiter = first_buyer([&](size_t buyer) { return is_waiting(buyer); });
-  if (!waiter) return false;
-  const Nanos now = driver_.clock().now();
-  Nanos wait = Nanos::max();
-  for (const RedisKeys::Lease& lease : context_.redis_keys.leases()) wait = std::min(wait, lease.end - now);
-  const bool has_deadline = driver_.buyers()[*waiter].step.kind == Step::Kind::poll;
-  if (has_deadline && wait > context_.search_case.settings.lock_wait) return false;
-
-  if (wait == Nanos::max()) {
-    const bool one_reads_time =
-        first_buyer([&](size_t buyer) { return is_waiting(buyer) && driver_.has_read_time(buyer); }).has_value();
-    if (!one_reads_time || std::exchange(has_waited_for_holds_, true)) return false;
-    wait = 24h;
+// Nothing if no buyer waits for something that time would change.
+std::optional<Nanos> ScheduleRun::time_until_change() {
+  constexpr Nanos kLongerThanAnyHold = 24h;
+  const std::optional<size_t> waiter = first_waiting_buyer();
+  if (!waiter) return std::nullopt;
+  const std::vector<RedisKeys::Lease> leases = context_.redis_keys.leases();
+  if (!leases.empty()) {
+    const Nanos wait = std::ranges::min(leases, {}, &RedisKeys::Lease::end).end - driver_.clock().now();
+    const bool has_deadline = driver_.buyers()[*waiter].step.kind == Step::Kind::poll;
+    return has_deadline && wait > context_.search_case.settings.lock_wait ? std::nullopt : std::optional(wait);
   }
-  driver_.log().note(*waiter, ScheduleEvent::Kind::loop, "it goes on waiting for " + duration_text(wait));
-  driver_.advance_clock(now + wait);
-  return true;
+  const auto waits_for_time = [&](size_t buyer) { return is_waiting(buyer) && driver_.has_read_time(buyer); };
+  if (!first_buyer(waits_for_time) || has_waited_for_holds_) return std::nullopt;
+  has_waited_for_holds_ = true;
+  return kLongerThanAnyHold;
 }
 
 void ScheduleRun::end_endless_loop(size_t buyer) {

@@ -65,10 +65,11 @@ class ScheduleRun {
   bool gets_further(size_t buyer);
   // Rule 4.
   void end_a_wait();
-  bool pass_time();
+  std::optional<Nanos> time_until_change();
   void end_endless_loop(size_t buyer);
 
   bool is_waiting(size_t buyer) const;
+  std::optional<size_t> first_waiting_buyer() const;
   std::optional<size_t> first_buyer(const std::function<bool(size_t)>& fits) const;
 
   SearchContext& context_;

@@ -96,8 +96,8 @@ ScheduleTree::Kind ScheduleTree::finish_schedule(std::span<const Turn> turns) {
 
 void ScheduleTree::queue_races(std::span<const Turn> turns) {
   std::vector<TurnSet> happen_before(turns.size(), TurnSet(turns.size()));
+  std::vector<Race> races;
   for (size_t second = 0; second < turns.size(); ++second) {
-    std::vector<size_t> rivals;
     // From the latest back, so that a turn which a chain leads from is already in the set.
     for (size_t distance = 1; distance <= second; ++distance) {
       const size_t first = second - distance;
@@ -105,36 +105,37 @@ void ScheduleTree::queue_races(std::span<const Turn> turns) {
       happen_before[second] |= happen_before[first];
       happen_before[second].set(first);
       // A buyer cannot move before its own earlier move, or before the move that unblocked it.
-      if (!turns[first].footprint.involves(turns[second].move.buyer)) rivals.push_back(first);
-    }
-    const bool is_new = second + 1 >= repeated_;
-    if (!is_new || turns[second].is_last_resort) continue;
-    for (const size_t first : rivals) {
-      queue_one_of(path_[first].node, first_movers(turns.first(second + 1), happen_before, first));
+      const bool is_reversible =
+          !turns[first].footprint.involves(turns[second].move.buyer) && !turns[second].is_last_resort;
+      if (is_reversible) races.push_back({first, second});
     }
   }
+  for (const Race& race : races) queue_one_of(path_[race.first].node, first_movers(turns, happen_before, race));
 }
 
-// The buyers who can make the first move of the order in which the last of the turns comes before turn `first`.
+// The buyers who can make the first move of the race's other order.
 std::vector<size_t> ScheduleTree::first_movers(std::span<const Turn> turns, const std::vector<TurnSet>& happen_before,
-                                               size_t first) const {
+                                               Race race) const {
   std::vector<size_t> buyers;
-  TurnSet sequence(happen_before.size());
-  Footprint of_sequence;
-  const size_t last = turns.size() - 1;
-  for (size_t turn = first + 1; turn < last; ++turn) {
-    if (happen_before[turn][first]) continue;
-    if (!happen_before[turn].intersects(sequence)) buyers.push_back(turns[turn].move.buyer);
-    sequence.set(turn);
-    of_sequence.merge(turns[turn].footprint);
+  TurnSet independent(turns.size());
+  Footprint of_independent;
+  for (size_t turn = race.first + 1; turn < turns.size(); ++turn) {
+    if (happen_before[turn][race.first]) continue;
+    const bool leads_to_second = turn < race.second;
+    if (leads_to_second && !happen_before[turn].intersects(independent)) buyers.push_back(turns[turn].move.buyer);
+    independent.set(turn);
+    of_independent.merge(turns[turn].footprint);
   }
-  // In the other order the last move can do something else, as when it finds a lock free.
+  // In the other order the second move can do something else, as when it finds a lock free. If it has been tried there,
+  // its footprint there is known.
+  const size_t second_buyer = turns[race.second].move.buyer;
   const auto then_conflicts = [&](const Sleeper& sleeper) {
-    return sleeper.move.buyer == turns[last].move.buyer && sleeper.footprint->conflicts_with(of_sequence);
+    return sleeper.move.buyer == second_buyer && sleeper.footprint->conflicts_with(of_independent);
   };
-  const bool last_must_follow =
-      happen_before[last].intersects(sequence) || std::ranges::any_of(path_[first].node->asleep, then_conflicts);
-  if (buyers.empty() || !last_must_follow) buyers.push_back(turns[last].move.buyer);
+  const bool second_must_follow = happen_before[race.second].intersects(independent) ||
+                                  std::ranges::any_of(path_[race.first].node->asleep, then_conflicts);
+  if (!second_must_follow) buyers.push_back(second_buyer);
+  if (buyers.empty()) buyers.push_back(turns[independent.find_first()].move.buyer);
   return buyers;
 }
 

@@ -60,6 +60,11 @@ class ScheduleTree {
     Move move;
     const Footprint* footprint;
   };
+  // Two turns, by their indexes.
+  struct Race {
+    size_t first;
+    size_t second;
+  };
   struct Node;
   // A move at a point.
   struct Branch {
@@ -79,7 +84,7 @@ class ScheduleTree {
   void queue(const std::shared_ptr<Node>& node, std::optional<size_t> buyer);
   void queue_races(std::span<const Turn> turns);
   std::vector<size_t> first_movers(std::span<const Turn> turns, const std::vector<TurnSet>& happen_before,
-                                   size_t first) const;
+                                   Race race) const;
   void queue_one_of(const std::shared_ptr<Node>& node, const std::vector<size_t>& buyers);
 
   Reduction reduction_;

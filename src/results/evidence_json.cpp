@@ -87,9 +87,9 @@ Json evidence_json(const Evidence& evidence) {
   Json object = Json::object();
   append(object, "findings", std::move(findings));
   append(object, "timeline", timeline_json(evidence.timeline));
-  const std::optional<Witness>& witness = evidence.witness;
-  append(object, "witness",
-         witness ? Json{{"conditions", witness->conditions}, {"steps", events_json(witness->events)}} : Json());
+  if (const std::optional<Witness>& witness = evidence.witness) {
+    append(object, "witness", Json{{"conditions", witness->conditions}, {"steps", events_json(witness->events)}});
+  }
   append(object, "innodb_deadlock", or_null(evidence.innodb_deadlock));
   append(object, "latency_curve", std::move(curve));
   append(object, "over_time", over_time_json(evidence.over_time));

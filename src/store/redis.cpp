@@ -182,15 +182,11 @@ RedisReply RedisConnection::run(const RedisCommand& command) {
   return checked(read_reply());
 }
 
-std::vector<RedisReply> RedisConnection::run_atomically(const std::vector<RedisCommand>& commands) {
-  append({"MULTI"});
+std::vector<RedisReply> RedisConnection::run_pipelined(const std::vector<RedisCommand>& commands) {
   for (const RedisCommand& command : commands) append(command);
-  send({"EXEC"});
-  // All are read before any error is thrown, or the next command would get one of them.
-  std::vector<RedisReply> replies(commands.size() + 2);
+  std::vector<RedisReply> replies(commands.size());
   for (RedisReply& reply : replies) reply = read_reply();
-  for (RedisReply& reply : replies) reply = checked(std::move(reply));
-  return std::move(replies.back().elements);
+  return replies;
 }
 
 int RedisConnection::descriptor() const { return context_->fd; }

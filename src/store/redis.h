@@ -15,7 +15,7 @@ namespace stockbench {
 using RedisCommand = std::vector<std::string>;
 
 struct RedisReply {
-  enum class Kind { nil, integer, text, array, error };  // an error only as an element
+  enum class Kind { nil, integer, text, array, error };  // `run` throws an error
 
   Kind kind = Kind::nil;
   int64_t integer = 0;
@@ -32,8 +32,8 @@ class RedisConnection {
   explicit RedisConnection(const Address& address);
 
   RedisReply run(const RedisCommand& command);
-  // Runs them in one MULTI, and returns each one's reply, which may be an error.
-  std::vector<RedisReply> run_atomically(const std::vector<RedisCommand>& commands);
+  // Sends them all at once, and returns each one's reply, which may be an error.
+  std::vector<RedisReply> run_pipelined(const std::vector<RedisCommand>& commands);
   int64_t subscribers_of(const std::string& channel);
 
   // For a subscriber, whose replies come by themselves.
@@ -43,6 +43,8 @@ class RedisConnection {
   std::vector<RedisReply> receive();
 
   bool broken() const { return broken_; }
+  // Throws it if it is an error.
+  RedisReply checked(RedisReply reply);
   // What `run` throws for this text of an error.
   StoreError error_for(const std::string& text);
 
@@ -51,8 +53,6 @@ class RedisConnection {
   [[noreturn]] void lost();
   void append(const RedisCommand& command);
   RedisReply read_reply();
-  // Throws it if it is an error.
-  RedisReply checked(RedisReply reply);
 
   std::unique_ptr<redisContext, void (*)(redisContext*)> context_;
   std::string where_;
