@@ -42,11 +42,16 @@ Searched search_to_the_end(const std::string& strategy, const std::string& setti
   return searched;
 }
 
+// In these, the order of two waits decides the victim.
+constexpr std::array<uint64_t, 2> kSeedsWithDeadlocks = {475, 973};
+
 std::vector<uint64_t> seeds() {
-  const std::vector<std::string> range = split(environment_variable("STOCKBENCH_TEST_SCRIPTS").value_or("1-12"), '-');
+  const std::vector<std::string> range = split(environment_variable("STOCKBENCH_TEST_SCRIPTS").value_or("1-8"), '-');
   std::vector<uint64_t> all;
   for (int64_t seed = to_integer(range.at(0)).value(); seed <= to_integer(range.at(1)).value(); ++seed)
     all.push_back(static_cast<uint64_t>(seed));
+  if (!environment_variable("STOCKBENCH_TEST_SCRIPTS"))
+    all.insert(all.end(), kSeedsWithDeadlocks.begin(), kSeedsWithDeadlocks.end());
   return all;
 }
 

@@ -43,7 +43,9 @@ std::vector<Guarantee> guarantees() {
       {"synchronized", "instances=2", violated, "the mutex of its own instance"},
       {"synchronized", "lock-scope=inside", violated, "released before COMMIT"},
       {"pessimistic-read", "", undersold, "lock upgrade"},
+      {"pessimistic-read", "threads=3 stock=1 orders=off", correct, "lock upgrade"},
       {"pessimistic-write", "instances=2 foreign-key=on", correct},
+      {"pessimistic-write", "per-user=1 products=2", violated, "User 1 got 2 orders"},
       {"pessimistic-write", "threads=3 stock=2 orders=off", correct},
       {"pessimistic-write", twice + "early-read=on", violated, "stale read"},
       {"pessimistic-write", twice + "early-read=on isolation=read-committed", correct},
@@ -58,6 +60,8 @@ std::vector<Guarantee> guarantees() {
       {"named-lock", "stock=2 lock-pool=shared pool=2", undersold, "pool was starved"},
       {"redis-spin", "stock=2 orders=off", violated, "lease ran out"},
       {"redis-spin", "lease=none", correct},
+      {"redis-spin", "max-pause=2s", correct},
+      {"redis-spin", "products=2 items=2", violated, "lease ran out"},
       {"redis-spin", carts + "item-order=random lease=none orders=off", undersold, "deadlock on lock order"},
       {"redis-pubsub", "stock=2 orders=off", violated, "lease ran out"},
       {"redis-pubsub", "lease=watchdog instances=2", correct},
@@ -90,6 +94,30 @@ TEST(Explore, CountsTheSchedulesAsOneWouldByHand) {
   EXPECT_EQ(none.broken, 12);
   // Either buyer locks first, and the other asks before the update, before the commit, or after it.
   EXPECT_EQ(search("pessimistic-write", "orders=off stock=2 requests=2", every_schedule).counts.schedules, 6);
+}
+
+TEST(Explore, IsInconclusiveIfThePerUserLimitWasNeverTested) {
+  EXPECT_THAT(search("atomic", "per-user=1 users=2").cut_short, HasSubstr("never tested"));
+}
+
+TEST(Explore, ReachesTheSameAnswersWhenItTakesBuyersToBeInterchangeable) {
+  for (const char* strategy : {"none", "optimistic", "batched"}) {
+    const auto answers = [&](bool reduces) {
+      std::set<std::pair<Verdict, std::multiset<Outcome>>> seen;
+      const auto note = [&](const ScheduleResult& schedule, bool is_counted) {
+        if (is_counted)
+          seen.emplace(schedule.audit.verdict, std::multiset(schedule.outcomes.begin(), schedule.outcomes.end()));
+      };
+      search(strategy, "orders=off stock=1", {.reduces = reduces, .stops_at_violation = false, .on_run = note});
+      return seen;
+    };
+    EXPECT_EQ(answers(true), answers(false)) << strategy;
+  }
+}
+
+TEST(Explore, LeavesABuyerWhoIsNotNeededOutOfTheWitness) {
+  const Exploration found = search("none", "threads=4");
+  EXPECT_EQ(found.witness.value().search_case.settings.threads, 2);
 }
 
 TEST(Explore, GivesTheSameWitnessEachTime) {

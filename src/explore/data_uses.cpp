@@ -12,6 +12,7 @@ void DataUses::note_sql(size_t buyer, const HeldStep& step, const StatementFacts
   const auto add = [&](DataUse::Kind kind, const std::string& table, std::optional<size_t> as_of = {}) {
     uses_.push_back({buyer, step.request, kind, table, step.text, as_of.value_or(uses_.size())});
   };
+  if (statement.uses_named_locks) add(locking_read, "a named lock");
   const bool locks =
       statement.lock_mode != SqlStatement::LockMode::none || (in_transaction && isolation_ == Isolation::serializable);
   if (statement.kind == StatementFacts::Kind::write) {
@@ -30,6 +31,14 @@ void DataUses::note_sql(size_t buyer, const HeldStep& step, const StatementFacts
     for (const std::string& table : transaction.changed) add(commit, table);
   }
   if (commits || statement.kind == StatementFacts::Kind::rollback) transaction = {};
+}
+
+bool met_another_buyer(std::span<const DataUse> uses, size_t from) {
+  return std::ranges::any_of(uses.subspan(from), [&](const DataUse& use) {
+    return std::ranges::any_of(uses.first(from), [&](const DataUse& earlier) {
+      return earlier.buyer != use.buyer && earlier.object == use.object && earlier.kind != DataUse::Kind::plain_read;
+    });
+  });
 }
 
 void DataUses::note_redis(size_t buyer, const HeldStep& step, const RedisKeys::Exchange& exchange) {

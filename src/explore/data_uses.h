@@ -27,4 +27,7 @@ class DataUses {
   std::array<OpenTransaction, kMostBuyers> transactions_;
 };
 
+// Whether the uses from this one on are of something that another buyer had locked or changed.
+bool met_another_buyer(std::span<const DataUse> uses, size_t from);
+
 }  // namespace stockbench

@@ -9,10 +9,9 @@ namespace {
 
 using std::chrono::milliseconds;
 
-// A shorter expiry could pass on the server's own clock while the commands run.
-constexpr milliseconds kShortestExpirySent{50};
-// How much of an expiry that clock may have used up by the time that it is read back.
-constexpr milliseconds kReadingTime{20};
+// A shorter expiry could pass on the server's own clock while the commands run. It is a number that a script is
+// unlikely to set, so that a new expiry can be told from it.
+constexpr milliseconds kShortestExpirySent{47};
 
 // Makes TIME answer with the virtual clock inside an EVAL. It is one line, so that the body's line numbers stay.
 constexpr std::string_view kTimePrelude =
@@ -32,11 +31,11 @@ milliseconds expiry_to_send(Nanos end, Nanos now) {
 }
 
 // 2,999 ms is read back where the command said PX 3000 or EX 3.
-milliseconds expiry_as_given(milliseconds read_back, const std::vector<RedisCommand>& commands) {
-  for (const std::string& word : commands.back()) {
+milliseconds expiry_as_given(milliseconds read_back, milliseconds took, const RedisCommand& command) {
+  for (const std::string& word : command) {
     const int64_t number = std::min<int64_t>(to_integer(word).value_or(0), INT32_MAX);
     for (const milliseconds given : {milliseconds(number), milliseconds(1000 * number)}) {
-      if (given >= read_back && given <= read_back + kReadingTime) return given;
+      if (given >= read_back && given <= read_back + took) return given;
     }
   }
   return read_back;
@@ -149,7 +148,9 @@ std::vector<RedisReply> RedisKeys::run_and_inspect(std::vector<RedisCommand> com
   for (const std::string& name : keys)
     commands.insert(commands.end(), {{"PTTL", name}, {"PERSIST", name}, {"DUMP", name}});
   RedisConnection& admin = servers_.redis().admin();
+  const Time start = Clock::now();
   std::vector<RedisReply> replies = admin.run_pipelined(commands);
+  const auto took = std::chrono::ceil<milliseconds>(Clock::now() - start);  // and so used up of each expiry
   for (size_t at = 0; at < replies.size(); ++at) {
     const bool is_buyers_own = at + 1 == given.size();
     if (!is_buyers_own) admin.checked(replies[at]);
@@ -163,10 +164,9 @@ std::vector<RedisReply> RedisKeys::run_and_inspect(std::vector<RedisCommand> com
     at += 3;
     Key& key = keys_[name];
     if (left >= 0ms && !watchdog_renews) {
-      const milliseconds expiry = expiry_as_given(left, given);
       const milliseconds sent = key.end ? expiry_to_send(*key.end, now) : -1ms;
-      const bool is_unchanged = sent == expiry || (sent >= left && sent <= left + kReadingTime && expiry == left);
-      after.end = is_unchanged ? key.end : now + std::max(expiry, 1ms);
+      const bool is_unchanged = sent >= left && sent <= left + took;
+      after.end = is_unchanged ? key.end : now + std::max(expiry_as_given(left, took, given.back()), 1ms);
       exchange.touched_lease = true;
     }
     const bool changed = after.dump != key.dump || after.end != key.end;

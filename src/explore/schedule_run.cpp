@@ -152,6 +152,7 @@ void ScheduleRun::make_forced_steps() {
 void ScheduleRun::spin(size_t buyer) {
   ScheduleLog& log = driver_.log();
   const size_t first_event = log.events().size();
+  const size_t first_use = result_.uses.size();
   const size_t steps_in_round = driver_.loop(buyer).steps_in_round();
   while (driver_.loop_state(buyer) == LoopState::spinning && needs_no_choice(buyer)) {
     if (driver_.clock().is_asleep(buyer)) {
@@ -162,7 +163,7 @@ void ScheduleRun::spin(size_t buyer) {
   }
   result_.ran_loop_alone = true;
   const bool another_is_held_back = moves_.ready_buyers().reset(buyer).any();
-  result_.gave_up_waiting |= another_is_held_back && !is_waiting(buyer);
+  result_.gave_up_waiting |= another_is_held_back && !is_waiting(buyer) && met_another_buyer(result_.uses, first_use);
   if (const int64_t steps = log.leave_out_steps(buyer, first_event, steps_in_round); steps > 0) {
     log.insert(first_event, {buyer, ScheduleEvent::Kind::loop, counted(steps, "more step") + " of this loop"});
   }

@@ -13,8 +13,9 @@ constexpr int kMostReplays = 5;
 // Each case is searched this far before any is searched to its end. Most races need no more.
 constexpr int kFewPreemptions = 2;
 constexpr size_t kMostMeetings = 6;
-constexpr int kTriesOfMeeting = 300;
-constexpr Nanos kTimeForMeeting = 3s;
+constexpr int kTriesOfMeeting = 200;
+constexpr Nanos kTimeForMeeting = 2s;
+constexpr Nanos kTimeForAllMeetings = 10s;
 constexpr Nanos kTimeForRefining = 3s;
 
 // The worse verdict is better evidence, and then the shorter schedule.
@@ -127,7 +128,9 @@ class CaseSearch {
   }
 
   bool send_together(const Meeting& meeting, Explorer& explorer) {
-    const Time end = std::min(deadline_, Clock::now() + kTimeForMeeting);
+    const Time start = Clock::now();
+    const Time end =
+        std::min(deadline_, start + std::min(kTimeForMeeting, kTimeForAllMeetings - exploration_.time_on_meetings));
     int tries = 0;
     ScheduleResult schedule;
     for (; tries < kTriesOfMeeting && Clock::now() < end && schedule.audit.verdict != Verdict::violated; ++tries) {
@@ -135,11 +138,12 @@ class CaseSearch {
       note_run(schedule, schedule.audit.verdict == Verdict::violated);
       if (!judge(schedule)) return false;
     }
-    doubt(
-        fmt::format("This statement reads and writes in several parts, and the search cannot order those parts: {}. It "
-                    "was sent together with another buyer's {} and no violation was seen, but one is still possible.",
-                    shortened(meeting.statement, 300), counted(tries, "time")),
-        nullptr);
+    exploration_.time_on_meetings += Clock::now() - start;
+    doubt(fmt::format("This statement reads and writes in several parts, and the search cannot order those parts: {}. "
+                      "Two buyers sent "
+                      "their statements at the same moment {}. No violation was seen, but one is still possible.",
+                      shortened(meeting.statement, 300), counted(tries, "time")),
+          nullptr);
     return true;
   }
 

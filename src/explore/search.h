@@ -32,6 +32,8 @@ struct Exploration {
   std::optional<Counterexample> deadlock_witness;
   std::optional<Counterexample> unjudged;  // the schedule that `cut_short` speaks of
 
+  Nanos time_on_meetings{0};
+
   // Which bounds applied.
   Behaviour behaviour;
   bool ran_loop_alone = false;

@@ -49,6 +49,8 @@ void SqlFootprints::note_plain_reads(int64_t connection, const StatementFacts& s
 
 Footprint SqlFootprints::blocked(int64_t connection, const StatementFacts& statement) {
   Footprint footprint = locks_of(connection, statement, {.was_blocked = true});
+  waits_[connection] = footprint;
+  footprint.note(Footprint::Mode::write, {"waits"});
   note_plain_reads(connection, statement, footprint);
   if (statement.uses_named_locks) footprint.note(Footprint::Mode::write, {"named locks"});
   return footprint;
@@ -68,6 +70,7 @@ std::set<std::string> SqlFootprints::tables_changed(int64_t connection, const St
 
 Footprint SqlFootprints::finished(int64_t connection, const StatementFacts& statement, const SqlAnswer& answer) {
   using Kind = StatementFacts::Kind;
+  waits_.erase(connection);
   const Footprint locks = locks_of(connection, statement, answer);
   Footprint footprint = locks;
   note_plain_reads(connection, statement, footprint);
@@ -89,7 +92,11 @@ Footprint SqlFootprints::finished(int64_t connection, const StatementFacts& stat
 
   const bool ends = statement.kind == Kind::commit || statement.kind == Kind::rollback;
   // Some errors roll the transaction back.
-  if (ends || statement.kind == Kind::savepoint || answer.failed) footprint.merge(transaction.locks);
+  if (ends || statement.kind == Kind::savepoint || answer.failed) {
+    footprint.merge(transaction.locks);
+    const auto is_for_these_locks = [&](const auto& wait) { return wait.second.conflicts_with(transaction.locks); };
+    if (std::ranges::any_of(waits_, is_for_these_locks)) footprint.note(Footprint::Mode::write, {"waits"});
+  }
   if (ends) transactions_.erase(connection);
   return footprint;
 }

@@ -10,6 +10,8 @@
 //   lock/TABLE[/ROW]     a shared lock reads it, and an exclusive lock writes it. A lock that is given up at once adds
 //   to it gap/TABLE            a lock by key reads it, as the row may be missing. An insert by key adds to it
 //   committed/TABLE      a plain read reads it. A COMMIT adds to it for each table that the transaction wrote
+//   waits                a statement that blocks writes it, since the last wait of a cycle can decide the victim. So
+//                        does the release of a lock that is waited for, since the last release lets the waiter go
 //
 // COMMIT and ROLLBACK use every lock of their transaction again, because they release it. At REPEATABLE READ the first
 // plain read takes a snapshot of all tables, and later plain reads use nothing.
@@ -62,6 +64,7 @@ class SqlFootprints {
   Isolation isolation_;
   bool writes_use_snapshot_;
   std::map<int64_t, OpenTransaction> transactions_;
+  std::map<int64_t, Footprint> waits_;  // by connection, the locks that its blocked statement wants
 };
 
 }  // namespace stockbench

@@ -108,6 +108,7 @@ void StatementFacts::include_table(const std::string& key, const MysqlSchema& sc
   const MysqlSchema::Table& table = schema.tables.at(key);
   tables.insert(key);
   is_opaque |= !table.is_innodb;
+  if (table.is_sequence) written.insert(key);
   if (kind != Kind::write || !written.insert(key).second) return;
   stamps_time |= table.stamps_time;
   for (const std::string& related : table.related) include_table(related, schema, included);

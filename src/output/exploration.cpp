@@ -61,6 +61,7 @@ std::string tally_of(const Exploration& exploration) {
   if (exploration.stopped_at_violation)
     return fmt::format("the search stopped at the first violation, after {}", schedules);
   if (exploration.witness) return fmt::format("{} of {} broke", with_commas(counts.broken), schedules);
+  if (counts.schedules == 0) return "no schedule was finished";
   return fmt::format("{} {} held", exploration.cut_short.empty() ? "all" : "the first", schedules);
 }
 

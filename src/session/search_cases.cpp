@@ -83,7 +83,9 @@ class Planner {
     if (users_matter && !is_given(SettingId::users) && base_.requests > 1) {
       for (const Settings& settings : baskets) add_one_user(settings);
     }
-    if (!tests_stock_limit() && !is_given(SettingId::requests)) add_last_units();
+    if (!tests_stock_limit() && !is_given(SettingId::requests)) add_race_for_last_unit();
+    // Buyers who find nothing take other paths, and can lock other rows.
+    if (!is_given(SettingId::stock) && !is_given(SettingId::requests)) add_after_sales(base_.quantity, 1);
     for (SearchCase& search_case : plan_.cases) {
       search_case.conditions = conditions_of(search_case);
       workload_.check(search_case.settings);
@@ -124,17 +126,22 @@ class Planner {
   }
 
   // With a given stock that is enough for all, earlier requests buy all but the last unit.
-  void add_last_units() {
+  void add_race_for_last_unit() {
+    const int64_t sales = base_.stock / base_.quantity;
+    add_after_sales(base_.stock, base_.threads > 1 ? sales - 1 : sales);
+  }
+
+  void add_after_sales(int64_t stock, int64_t sales) {
+    if (sales > kMostSerialRequests) return;
     Settings settings = base_;
-    const int64_t sales = settings.stock / settings.quantity;
+    settings.stock = stock;
     settings.products = settings.items;
     settings.cancel_share = 0;
-    const int64_t serial = settings.threads > 1 ? sales - 1 : sales;
-    if (serial > kMostSerialRequests) return;
-    settings.requests = serial + settings.threads;
+    settings.requests = sales + settings.threads;
     settings.users = is_given(SettingId::users) ? std::min(settings.users, settings.requests) : settings.requests;
-    if (settings.per_user > 0 && settings.users * settings.per_user <= sales) return;
-    plan_.cases.push_back({.settings = settings, .serial_requests = serial});
+    const bool users_cannot_buy_it_all =
+        settings.per_user > 0 && settings.users * settings.per_user * settings.quantity <= stock;
+    if (!users_cannot_buy_it_all) plan_.cases.push_back({.settings = settings, .serial_requests = sales});
   }
 
   bool tests_stock_limit() const {
