@@ -134,7 +134,7 @@ std::vector<size_t> ScheduleTree::first_movers(std::span<const Turn> turns, cons
   };
   const bool second_must_follow = happen_before[race.second].intersects(independent) ||
                                   std::ranges::any_of(path_[race.first].node->asleep, then_conflicts);
-  if (!second_must_follow) buyers.push_back(second_buyer);
+  if (independent.none() || !second_must_follow) buyers.push_back(second_buyer);
   if (buyers.empty()) buyers.push_back(turns[independent.find_first()].move.buyer);
   return buyers;
 }
