@@ -47,8 +47,8 @@ std::vector<std::string> bounds_of(const Exploration& exploration) {
                     "After {} more steps it is taken to wait for another buyer.",
                     LoopDetector::kRoundsAsMoves, with_commas(LoopDetector::kMostStepsSpinning)));
   }
-  bounds.emplace_back(
-      "Nothing crashes, and no wait for a row lock, a mutex or a connection times out while another buyer can move.");
+  bounds.emplace_back("Nothing crashes, and InnoDB purges no deleted row.");
+  bounds.emplace_back("No wait for a row lock, a mutex or a connection times out while another buyer can move.");
   bounds.emplace_back("Each buyer draws the same random numbers in every schedule.");
   bounds.insert(bounds.end(), exploration.left_out.begin(), exploration.left_out.end());
   std::erase(bounds, "");

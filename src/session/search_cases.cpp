@@ -90,6 +90,9 @@ class Planner {
       search_case.conditions = conditions_of(search_case);
       workload_.check(search_case.settings);
     }
+    if (const int64_t products = baskets.front().products; products < base_.products) {
+      plan_.left_out.push_back(fmt::format("The catalogue was cut to {}.", counted(products, "product")));
+    }
     plan_.untested = why_untested();
     return plan_;
   }
