@@ -40,8 +40,9 @@ TEST_P(EachScenario, ShowsEachFailureAndEachFix) {
       EXPECT_EQ(cell["verdict"], "correct") << name;
       continue;
     }
-    for (int tries = 1; tries < kTries && by_case[name]["verdict"] == "correct"; ++tries) {
-      for (const Json& again : summary("--strategy=" + text_in(cell, "strategy"))) {
+    const auto load_found_nothing = [&] { return is_among(text_in(by_case[name], "verdict"), {"correct", "unsafe"}); };
+    for (int tries = 1; tries < kTries && load_found_nothing(); ++tries) {
+      for (const Json& again : summary("--search=off --strategy=" + text_in(cell, "strategy"))) {
         if (again["case"] == name) by_case[name] = again;
       }
     }

@@ -45,7 +45,7 @@ std::vector<Example> sleeps_and_loops() {
           get() get() get() get() TAKE return answer end)lua",
        "", violated},
       {"GoesOnAfterItsLastTry", R"lua(function purchase()
-          for try = 1, 50 do if redis("SET", key("lock"), 1, "NX") then break end sleep(10) end
+          for try = 1, 600 do if redis("SET", key("lock"), 1, "NX") then break end sleep(10) end
           TAKE redis("DEL", key("lock")) return answer end)lua",
        "", violated, "gave up waiting"},
       {"FailsAfterItsLastTry", R"lua(function purchase()
@@ -56,7 +56,7 @@ std::vector<Example> sleeps_and_loops() {
             sleep(math.random(5, 20))
           end
           TAKE redis("DEL", key("lock")) return answer end)lua",
-       "", correct, "After 4 rounds"},
+       "stock=1 users=2", correct, "After 4 rounds"},
       {"PollThatWritesAndUndoes", R"lua(function purchase()
           while redis("INCR", key("lock")) > 1 do redis("DECR", key("lock")) sleep(5) end
           TAKE redis("DECR", key("lock")) return answer end)lua",
@@ -64,6 +64,9 @@ std::vector<Example> sleeps_and_loops() {
       {"BlockingPop", R"lua(function setup() redis("RPUSH", key("token"), 1) end
           function purchase() redis("BLPOP", key("token"), 0) TAKE redis("RPUSH", key("token"), 1) return answer end)lua",
        "", correct},
+      {"BlockingPopTimesOut", R"lua(function setup() redis("RPUSH", key("token"), 1) end
+          function purchase() redis("BLPOP", key("token"), 1) TAKE redis("RPUSH", key("token"), 1) return answer end)lua",
+       "", violated, "Redis command timed out"},
       {"RetryInsideTransaction", "retry-inside-transaction.lua", "", undersold, "repeats its last 2 steps for ever"},
       {"EndlessLoopWithNoStockLeft", "retry-inside-transaction.lua", "stock=1", inconclusive,
        "repeats its last 2 steps for ever"},
@@ -72,7 +75,7 @@ std::vector<Example> sleeps_and_loops() {
        "", undersold, "for ever"},
       {"LockThatOnlyExpires", R"lua(function purchase()
           while not redis("SET", key("lock"), 1, "NX", "EX", 5) do sleep(5) end TAKE return answer end)lua",
-       "max-pause=1s", correct},
+       "max-pause=1s stock=2 requests=3 users=3", correct},
   };
 }
 
@@ -106,6 +109,21 @@ std::vector<Example> clocks() {
        "", violated, "An expired hold"},
       {"NamedLockTimesOut", replaced(named_lock, "CHECK", ""), "", violated, "GET_LOCK timed out"},
       {"NamedLockIsChecked", replaced(named_lock, "CHECK", "if got ~= 1 then return 'lock_timeout' end"), "", correct},
+      {"KeyThatExpiresIsNotTheCause", R"lua(function purchase(request)
+          redis("SET", key("cache " .. request.id), 1, "PX", 1) sleep(5) TAKE return answer end)lua",
+       "", violated, "No lock was held"},
+      {"VersionInWholeSeconds",
+       R"lua(function setup() execute("ALTER TABLE stock ADD changed DATETIME NOT NULL DEFAULT '2000-01-01'") end
+          function purchase() local row = query("SELECT remain, changed FROM stock")[1]
+            if row.remain < 1 then return "sold_out" end
+            local rows = execute("UPDATE stock SET remain = ?, changed = NOW() WHERE changed = ?", row.remain - 1, row.changed)
+            return rows == 1 and "sold" or "conflict" end)lua",
+       "max-retries=5", violated, "after 1 earlier request"},
+      {"RealClockInAFunction",
+       R"lua(function setup() execute("CREATE FUNCTION moment() RETURNS DATETIME NO SQL RETURN SYSDATE()") end
+          function purchase() query("SELECT moment()")
+            return execute("UPDATE stock SET remain = remain - 1 WHERE remain > 0") == 1 and "sold" or "sold_out" end)lua",
+       "stock=1", inconclusive, "SYSDATE"},
       {"ExpiryAsADate",
        R"lua(function purchase() redis("SET", key("seen"), 1) redis("EXPIREAT", key("seen"), 4000000000)
           return execute("UPDATE stock SET remain = remain - 1 WHERE remain > 0") == 1 and "sold" or "sold_out" end)lua",
@@ -137,6 +155,27 @@ std::vector<Example> locks_and_statements() {
           function remaining() return 1 - query("SELECT COUNT(*) FROM sale")[1][1] end
           function purchase(request) return pcall(execute, "INSERT INTO sale VALUES (?)", request.id) and "sold" or "sold_out" end)lua",
        "stock=1", violated, "A race inside one statement"},
+      {"RaceInsideAFunctionThatOnlyReads", R"lua(function setup() execute("CREATE TABLE sale (id INT PRIMARY KEY)")
+            execute("CREATE FUNCTION sales() RETURNS INT READS SQL DATA BEGIN DECLARE n INT; SELECT COUNT(*) INTO n FROM sale; DO SLEEP(0.02); RETURN n; END") end
+          function remaining() return 1 - query("SELECT COUNT(*) FROM sale")[1][1] end
+          function purchase(request) return execute("INSERT INTO sale SELECT ? FROM DUAL WHERE sales() < 1", request.id) == 1 and "sold" or "sold_out" end)lua",
+       "stock=1", violated, "A race inside one statement"},
+      {"JoinWithATableThatNobodyWrites", R"lua(defaults.isolation = "read-committed"
+          function setup() execute("CREATE TABLE product (id INT PRIMARY KEY, active INT)") execute("INSERT INTO product VALUES (1, 1)") end
+          function purchase() return execute([[UPDATE stock s JOIN product p ON p.id = s.id SET s.remain = s.remain - 1
+            WHERE p.active = 1 AND s.remain > 0]]) == 1 and "sold" or "sold_out" end)lua",
+       "", correct},
+      {"RareRandomBranch", R"lua(function purchase()
+          if execute("UPDATE stock SET remain = remain - 1 WHERE remain > 0") == 0 then return "sold_out" end
+          return math.random(10) == 1 and "conflict" or "sold" end)lua",
+       "", violated},
+      {"RandomChoiceThatIsRight", R"lua(local random = math.random
+          function purchase() redis("INCR", key("shard " .. random(4)))
+            return execute("UPDATE stock SET remain = remain - 1 WHERE remain > 0") == 1 and "sold" or "sold_out" end)lua",
+       "stock=1", inconclusive, "math.random"},
+      {"RandomToken", R"lua(function purchase() redis("SET", key("token"), math.random(1000000000))
+            return execute("UPDATE stock SET remain = remain - 1 WHERE remain > 0") == 1 and "sold" or "sold_out" end)lua",
+       "stock=1", correct},
       {"SuchAStatementUnderALock", counted_insert, "", correct},
       {"ColumnWithTheNameOfATable", R"lua(defaults.isolation = "read-committed"
           function setup() execute("CREATE TABLE product (id INT PRIMARY KEY, stock INT)") execute("INSERT INTO product VALUES (1, ?)", settings.stock) end
@@ -175,6 +214,13 @@ std::vector<Example> requests() {
       {"RestSmallerThanTheQuantity", R"lua(function purchase(request)
           return execute("UPDATE stock SET remain = remain - ? WHERE remain > 0", request.quantity) == 1 and "sold" or "sold_out" end)lua",
        "quantity=2", violated, "not a race"},
+      {"LocksOnlyItsFirstItem", R"lua(function purchase(request)
+          local lock = key("lock " .. request.products[1])
+          while not redis("SET", lock, 1, "NX") do sleep(5) end
+          local rows = query("SELECT id, remain FROM stock WHERE id IN (?, ?) AND remain > 0", table.unpack(request.products))
+          for _, row in ipairs(#rows == 2 and rows or {}) do execute("UPDATE stock SET remain = ? WHERE id = ?", row.remain - 1, row.id) end
+          redis("DEL", lock) return #rows == 2 and "sold" or "sold_out" end)lua",
+       "products=4 items=2", violated, "some of the same products"},
       {"SameUserTwice", R"lua(function purchase(request)
           if not redis("SET", key("seen " .. request.user), 1, "NX") then return "sold" end
           return execute("UPDATE stock SET remain = remain - 1 WHERE remain > 0") == 1 and "sold" or "sold_out" end)lua",

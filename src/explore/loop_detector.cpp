@@ -14,8 +14,9 @@ LoopDetector::Repeats LoopDetector::count_repeats(const Visit& visit) const {
   return repeats;
 }
 
-LoopDetector::State LoopDetector::arrive(const HeldStep& step) {
-  ++steps_;
+LoopDetector::State LoopDetector::arrive(const HeldStep& step, const std::set<uint64_t>& endless_places) {
+  constexpr size_t kMostVisitsKept = 200;
+  if (steps_spinning_ == 0) ++steps_;
   // A built-in strategy's poll is declared to change nothing.
   if (step.kind == Step::Kind::poll) was_proved_ = true;
   if (step.kind == Step::Kind::poll || is_past_step_limit()) return State::waiting;
@@ -28,6 +29,7 @@ LoopDetector::State LoopDetector::arrive(const HeldStep& step) {
   const auto previous = std::ranges::find(visits_.rbegin(), visits_.rend(), visit.place, &Visit::place);
   if (previous != visits_.rend()) steps_in_round_ = static_cast<size_t>(previous - visits_.rbegin()) + 1;
   visits_.push_back(visit);
+  if (visits_.size() > kMostVisitsKept) visits_.pop_front();
   const int earlier_rounds = rounds_[visit.place];
   ++rounds_[visit.place];
 
@@ -41,7 +43,14 @@ LoopDetector::State LoopDetector::arrive(const HeldStep& step) {
   const int rounds_like_this = step.kind == Step::Kind::sleep ? earlier_rounds + 1 : repeats.of_step;
   if (steps_spinning_ == 0 && rounds_like_this < kRoundsAsMoves) return State::free;
   ++steps_spinning_;
-  return steps_spinning_ > kMostStepsSpinning ? State::waiting : State::spinning;
+  const int most_steps = endless_places.contains(visit.place) ? kShortSpin : kLongSpin;
+  return steps_spinning_ > most_steps ? State::waiting : State::spinning;
+}
+
+std::set<uint64_t> LoopDetector::places_in_loop() const {
+  std::set<uint64_t> places;
+  for (const Visit& visit : visits_) places.insert(visit.place);
+  return places;
 }
 
 void LoopDetector::note_change(bool is_committed) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <set>
 
@@ -27,11 +28,14 @@ class LoopDetector {
   enum class State { free, spinning, waiting };
 
   static constexpr int kRoundsAsMoves = 4;
-  static constexpr int kMostStepsSpinning = 1000;
-  static constexpr int kMostSteps = 2000;  // of an attempt, in a loop or not
+  static constexpr int kLongSpin = 10'000;  // steps
+  static constexpr int kShortSpin = 100;    // for a loop in which a long spin was in vain
+  static constexpr int kMostSteps = 2000;   // of an attempt, apart from its spins
 
   // The buyer is now held before this step.
-  State arrive(const HeldStep& step);
+  State arrive(const HeldStep& step, const std::set<uint64_t>& endless_places);
+  bool has_spun_in_vain() const { return steps_spinning_ > kLongSpin; }
+  std::set<uint64_t> places_in_loop() const;
   // What that step did.
   void note_change(bool is_committed);
   void note_transaction_end(bool committed);
@@ -58,7 +62,7 @@ class LoopDetector {
   // Since the last change of data.
   Repeats count_repeats(const Visit& visit) const;
 
-  std::vector<Visit> visits_;
+  std::deque<Visit> visits_;        // the latest ones
   std::map<uint64_t, int> rounds_;  // by place
   int steps_ = 0;
   int steps_spinning_ = 0;  // zero unless it is spinning

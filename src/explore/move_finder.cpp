@@ -43,12 +43,10 @@ size_t MoveFinder::stand_in_for(size_t buyer) const {
   return buyer;
 }
 
-// Nothing unless the step is a GET_LOCK that would have to wait.
-std::optional<Nanos> MoveFinder::timeout_on_taken_lock(const HeldStep& step) const {
+bool MoveFinder::named_lock_is_taken(const HeldStep& step) const {
   const std::string is_taken =
       fmt::format("SELECT IS_USED_LOCK({}) <> {}", SqlStatement(step.text).named_lock(), step.connection);
-  if (context_.servers.mysql().connection().run(is_taken).number() == 0) return std::nullopt;
-  return context_.facts_of(step.text).named_lock_timeout;
+  return context_.servers.mysql().connection().run(is_taken).number() != 0;
 }
 
 // Each length ends another set of leases and holds. The search does not know every hold, so it also tries the longest
@@ -59,8 +57,8 @@ std::set<Nanos> MoveFinder::pauses_before(const HeldStep& step) {
   const Nanos max_pause = context_.settings().max_pause;
   const Nanos time_left = clock.limit(ready_buyers()) - clock.now();
   std::set<Nanos> lengths;
-  if (step.is_sql() && context_.facts_of(step.text).named_lock_timeout) {
-    if (const std::optional<Nanos> timeout = timeout_on_taken_lock(step)) lengths.insert(*timeout);
+  if (const std::optional<Nanos> timeout = driver_.timeout_of(step)) {
+    if (step.is_redis() || named_lock_is_taken(step)) lengths.insert(*timeout);
   } else {
     for (const RedisKeys::Lease& lease : context_.redis_keys.leases()) lengths.insert(lease.end - clock.now());
     if (known_.reads_time && clock.has_been_used()) {
@@ -107,7 +105,12 @@ void MoveFinder::note_meetings() {
   for (size_t buyer = 0; buyer < buyers.size(); ++buyer) {
     const HeldStep& step = buyers[buyer].step;
     if (!sends_sql(buyer) || !can_race_inside(context_.facts_of(step.text))) continue;
-    const std::set<std::string>& tables = context_.facts_of(step.text).tables;
+    const StatementFacts& statement = context_.facts_of(step.text);
+    // It has locked what it reads of a table that it changes, unless it reads that table a second time.
+    std::set<std::string> tables = statement.tables;
+    if (statement.inner_race == StatementFacts::InnerRace::at_weak_isolation) {
+      std::erase_if(tables, [&](const std::string& table) { return statement.written == std::set{table}; });
+    }
     for (size_t other = 0; other < buyers.size(); ++other) {
       if (other == buyer || !sends_sql(other)) continue;
       const HeldStep& other_step = buyers[other].step;

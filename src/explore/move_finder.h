@@ -24,7 +24,7 @@ class MoveFinder {
   size_t stand_in_for(size_t buyer) const;
   bool has_moved(size_t buyer) const;
   std::set<Nanos> pauses_before(const HeldStep& step);
-  std::optional<Nanos> timeout_on_taken_lock(const HeldStep& step) const;
+  bool named_lock_is_taken(const HeldStep& step) const;
   bool can_race_inside(const StatementFacts& statement) const;
 
   SearchContext& context_;

@@ -70,9 +70,13 @@ bool RedisKeys::is_blocking(const RedisCommand& command) {
                   {"blpop", "brpop", "brpoplpush", "blmove", "blmpop", "bzpopmin", "bzpopmax", "bzmpop"});
 }
 
-bool RedisKeys::blocks_with_timeout(const RedisCommand& command) {
+std::optional<Nanos> RedisKeys::blocking_timeout(const RedisCommand& command) {
+  constexpr double kMostSeconds = 1e6;
+  if (!is_blocking(command)) return std::nullopt;
   const bool timeout_is_first = is_among(lowered(command.at(0)), {"blmpop", "bzmpop"});
-  return is_blocking(command) && std::strtod((timeout_is_first ? command.at(1) : command.back()).c_str(), nullptr) > 0;
+  const double seconds = std::strtod((timeout_is_first ? command.at(1) : command.back()).c_str(), nullptr);
+  if (!(seconds > 0)) return std::nullopt;
+  return std::chrono::ceil<Nanos>(std::min(seconds, kMostSeconds) * 1s);
 }
 
 bool RedisKeys::has_absolute_expiry(const RedisCommand& command) {

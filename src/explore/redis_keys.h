@@ -46,7 +46,8 @@ class RedisKeys {
 
   // It waits on the server, as BLPOP does. `run` answers nil in place of waiting.
   static bool is_blocking(const RedisCommand& command);
-  static bool blocks_with_timeout(const RedisCommand& command);
+  // Nothing if it waits for ever, or not at all.
+  static std::optional<Nanos> blocking_timeout(const RedisCommand& command);
   // It gives an expiry as a date, which the server would compare with its own clock.
   static bool has_absolute_expiry(const RedisCommand& command);
 

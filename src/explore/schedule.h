@@ -6,6 +6,7 @@
 #include "audit/audit.h"
 #include "explore/move.h"
 #include "model/witness.h"
+#include "workload/interceptor.h"
 
 namespace stockbench {
 
@@ -15,6 +16,7 @@ struct SearchCase {
   std::string conditions = {};      // in words
   int64_t serial_requests = 0;      // the first buyer makes these alone, before the others start
   bool judges_lost_sales = true;    // false if right code may turn these requests away
+  uint64_t random_salt = 0;         // gives a script other random numbers
   bool keeps_buyers_apart = false;  // even if they are interchangeable
 
   // Each buyer's requests follow one another at a distance of `threads`.
@@ -31,8 +33,9 @@ struct Behaviour {
   bool uses_clock = false;  // until then, a sleep changes nothing, and waking is no move
   bool reads_time = false;  // with NOW(), or TIME on Redis
   std::set<Nanos> hold_lengths;
-  bool reaches_max_pause = false;  // a move was left out because of it
-  bool is_opaque = false;          // it sent a statement whose footprint is not known
+  std::set<uint64_t> endless_places;  // of the loops that did not end in a long spin
+  bool reaches_max_pause = false;     // a move was left out because of it
+  bool is_opaque = false;             // it sent a statement whose footprint is not known
 
   bool operator==(const Behaviour&) const = default;
 };
@@ -69,7 +72,9 @@ struct ScheduleResult {
 
   bool is_redundant = false;  // it waited where it need not have, so another schedule stands for it
   bool had_pause = false;
-  bool lease_ran_out = false;    // while its holder was at work
+  bool lease_ran_out = false;  // while its holder was at work
+  bool stored_time = false;    // as a hold does
+  RandomDraws draws;
   bool ran_loop_alone = false;   // rounds of a loop were made with no other buyer in between
   bool gave_up_waiting = false;  // such a loop ended by itself while another buyer was held back
   RequestId endless_request = 0;

@@ -23,7 +23,7 @@ ScheduleRun::ScheduleRun(SearchContext& context, const Instances& instances, His
       requests_(context.settings()),
       driver_(context, history, deadline, result),
       moves_(context, driver_, result) {
-  context_.scheduler.reset();
+  context_.scheduler.reset(context.search_case.random_salt);
 }
 
 ScheduleRun::~ScheduleRun() {
@@ -49,6 +49,7 @@ Nanos ScheduleRun::run(const ChooseMove& choose, Nanos stagger) {
         "would end that.";
   }
   result_.events = driver_.log().events();
+  result_.draws = context_.scheduler.draws();
   return driver_.clock().now();
 }
 
@@ -180,7 +181,8 @@ void ScheduleRun::make(const Move& move, Nanos stagger) {
   } else if (move.together_with && moves_.sends_sql(move.buyer) && moves_.sends_sql(*move.together_with)) {
     driver_.step_together(move.buyer, *move.together_with, stagger);
   } else {
-    driver_.step(move.buyer, move.pause > 0s ? LockWait::none : LockWait::unlimited);
+    const bool times_out = driver_.timeout_of(driver_.buyers()[move.buyer].step) == move.pause;
+    driver_.step(move.buyer, times_out ? LockWait::none : LockWait::unlimited);
   }
   make_forced_steps();
 }
@@ -223,7 +225,7 @@ void ScheduleRun::end_a_wait() {
   const auto waits_for_lock = [&](size_t buyer) {
     const HeldStep& step = buyers[buyer].step;
     const bool has_timeout =
-        step.kind == Step::Kind::poll || (step.is_redis() && RedisKeys::blocks_with_timeout(step.args));
+        step.kind == Step::Kind::poll || (step.is_redis() && RedisKeys::blocking_timeout(step.args));
     return waits_in_instance(buyer) || (is_waiting(buyer) && has_timeout);
   };
   if (const std::optional<size_t> buyer = first_buyer(waits_for_pool)) {

@@ -16,6 +16,8 @@ constexpr size_t kMostMeetings = 6;
 constexpr int kTriesOfMeeting = 200;
 constexpr Nanos kTimeForMeeting = 2s;
 constexpr Nanos kTimeForAllMeetings = 10s;
+constexpr int kMostFurtherSeeds = 60;
+constexpr Nanos kTimeForSeeds = 4s;
 constexpr Nanos kTimeForRefining = 3s;
 
 // The worse verdict is better evidence, and then the shorter schedule.
@@ -107,6 +109,7 @@ class CaseSearch {
   // False if the whole search is to end.
   bool judge(const ScheduleResult& schedule) {
     exploration_.ran_loop_alone |= schedule.ran_loop_alone;
+    exploration_.draws.add(schedule.draws);
     if (schedule.deadlocks > 0) keep_if_better(exploration_.deadlock_witness, case_, schedule);
     if (schedule.went_wrong()) keep_if_better(exploration_.witness, case_, schedule);
     if (!schedule.given_up.empty()) {
@@ -158,13 +161,36 @@ class CaseSearch {
   std::map<std::string, std::optional<Meeting>> meetings_;  // one is emptied when it has been tried
 };
 
-void search_cases(const Workload& workload, Servers& servers, std::list<CaseSearch>& searches) {
+// False if the whole search is to end.
+bool search_cases(const Workload& workload, Servers& servers, std::list<CaseSearch>& searches) {
   for (const int preemptions : {kFewPreemptions, INT_MAX}) {
     for (CaseSearch& search : searches) {
       if (!search.has_schedule_within(preemptions)) continue;
       Explorer explorer(workload, search.search_case(), servers);
-      if (!search.run(explorer, preemptions)) return;
+      if (!search.run(explorer, preemptions)) return false;
     }
+  }
+  return true;
+}
+
+// Each seed gets the schedules with few preemptions of one case.
+void try_further_seeds(const Workload& workload, Servers& servers, const SearchOptions& options, Time deadline,
+                       Exploration& exploration) {
+  const Time end = Clock::now() + std::min(kTimeForSeeds, (deadline - Clock::now()) / 2);
+  while (exploration.further_seeds < kMostFurtherSeeds && Clock::now() < end) {
+    SearchCase salted = exploration.cases[static_cast<size_t>(exploration.further_seeds) % exploration.cases.size()];
+    ++exploration.further_seeds;
+    salted.random_salt = static_cast<uint64_t>(exploration.further_seeds);
+    CaseSearch search(salted, options, deadline, exploration);
+    Explorer explorer(workload, salted, servers);
+    const bool may_go_on = search.run(explorer, 1);
+    exploration.counts.add(search.counts());
+    if (!may_go_on) return;
+  }
+  if (exploration.draws.for_choice && exploration.cut_short.empty()) {
+    exploration.cut_short =
+        "The script draws a number with math.random that can change what it does, and the search cannot try every "
+        "draw.";
   }
 }
 
@@ -194,7 +220,9 @@ Exploration explore(const Workload& workload, const std::vector<SearchCase>& cas
     searches.emplace_back(search_case, options, deadline, exploration);
   }
   try {
-    search_cases(workload, servers, searches);
+    const bool reached_the_end = search_cases(workload, servers, searches);
+    if (reached_the_end && exploration.draws.any())
+      try_further_seeds(workload, servers, options, deadline, exploration);
   } catch (const Interrupted&) {
     exploration.cut_short = "The search was interrupted.";
   }

@@ -37,6 +37,8 @@ struct Exploration {
   // Which bounds applied.
   Behaviour behaviour;
   bool ran_loop_alone = false;
+  RandomDraws draws;
+  int further_seeds = 0;
   std::vector<std::string> left_out;  // sentences from the planning of the cases
 
   Verdict verdict() const;

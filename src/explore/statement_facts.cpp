@@ -43,6 +43,17 @@ size_t count_references(const SqlStatement& statement, std::string_view table) {
   return count;
 }
 
+// False only if the write surely leaves this table as it is.
+bool is_target(const SqlStatement& statement, const std::string& key, const MysqlSchema& schema) {
+  if (statement.inserts() && schema.tables.contains(statement.table())) return statement.table() == key;
+  if (statement.verb() != "update") return true;
+  for (size_t at = statement.find("set"); at < statement.size(); at = statement.end_of_argument(at + 1)) {
+    const std::string_view column = statement.name(statement.find("=", at) - 1);
+    if (std::ranges::count(schema.tables.at(key).columns, column) > 0) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 StatementFacts::StatementFacts(std::string_view text, const MysqlSchema& schema) {
@@ -73,6 +84,12 @@ StatementFacts::StatementFacts(std::string_view text, const MysqlSchema& schema)
     rows = rows_named_by(statement, table);
   }
 
+  const auto has_side_effects = [&](const std::string& key) {
+    return !schema.tables.at(key).triggers.empty() || !schema.tables.at(key).related.empty();
+  };
+  const bool is_direct = !is_opaque && included.empty() && std::ranges::none_of(written, has_side_effects);
+  if (is_direct) std::erase_if(written, [&](const std::string& key) { return !is_target(statement, key, schema); });
+
   if (kind != Kind::write || !reads_other_rows || inner_race == InnerRace::always) return;
   // From REPEATABLE READ on, a write locks what it reads. But if it then writes that table, two of them can deadlock.
   const bool reads_own_table = count_references(statement, statement.table()) > 1;
@@ -99,6 +116,9 @@ void StatementFacts::include(const SqlStatement& part, const MysqlSchema& schema
         is_opaque = true;
         inner_race = InnerRace::always;
       }
+      // A SELECT in a routine takes no lock, whatever statement calls it.
+      if (is_routine && kind == Kind::write && has_word(inner, {"from"})) inner_race = InnerRace::always;
+      reads_real_clock |= has_word(inner, {"sysdate"});
       include(inner, schema, included);
     }
   }
@@ -115,6 +135,7 @@ void StatementFacts::include_table(const std::string& key, const MysqlSchema& sc
   for (const MysqlSchema::Trigger& trigger : table.triggers) {
     const SqlStatement body(trigger.body);
     if (has_word(body, {"from"}) && has_word(body, {"select"})) inner_race = InnerRace::always;
+    reads_real_clock |= has_word(body, {"sysdate"});
     has_subquery = true;
     include(body, schema, included);
   }

@@ -28,7 +28,8 @@ struct StatementFacts {
   InnerRace inner_race = InnerRace::never;
 
   bool reads_clock = false;
-  bool stamps_time = false;  // only through a column's default
+  bool reads_real_clock = false;  // SYSDATE() in a body, where the search cannot replace it
+  bool stamps_time = false;       // only through a column's default
   std::set<Nanos> hold_lengths;
   Nanos time_slept{0};
   std::optional<Nanos> named_lock_timeout;

@@ -67,24 +67,29 @@ void StepDriver::note_arrival(size_t buyer) {
   if (!is_new_step) return;
   if (state.step.attempt != loop.arrived_at.attempt) loop = {};
   loop.arrived_at = state.step;
-  loop.state = loop.detector.arrive(state.step);
+  loop.state = loop.detector.arrive(state.step, result_.behaviour.endless_places);
+  if (loop.detector.has_spun_in_vain()) result_.behaviour.endless_places.merge(loop.detector.places_in_loop());
+}
+
+std::optional<Nanos> StepDriver::timeout_of(const HeldStep& step) const {
+  std::optional<Nanos> timeout;
+  if (step.is_sql()) timeout = context_.facts_of(step.text).named_lock_timeout;
+  if (step.is_redis()) timeout = RedisKeys::blocking_timeout(step.args);
+  return timeout < context_.settings().max_pause ? timeout : std::nullopt;
 }
 
 bool StepDriver::may_use_clock(const HeldStep& step) const {
   if (!known_.uses_clock) return false;
+  if (timeout_of(step)) return true;
   if (step.is_redis()) return context_.redis_keys.may_use_clock(step.args);
   if (!step.is_sql()) return false;
   const StatementFacts& statement = context_.facts_of(step.text);
-  const bool can_time_out =
-      statement.named_lock_timeout && *statement.named_lock_timeout < context_.settings().max_pause;
-  return statement.reads_clock || (statement.stamps_time && known_.reads_time) || can_time_out;
+  return statement.reads_clock || (statement.stamps_time && known_.reads_time);
 }
 
 void StepDriver::learn_from(const StatementFacts& statement, const HeldStep& step) {
   Behaviour& behaviour = result_.behaviour;
-  const bool can_time_out =
-      statement.named_lock_timeout && *statement.named_lock_timeout < context_.settings().max_pause;
-  behaviour.uses_clock |= statement.reads_clock || can_time_out;
+  behaviour.uses_clock |= statement.reads_clock;
   behaviour.reads_time |= statement.reads_clock;
   for (const Nanos length : statement.hold_lengths) {
     const bool can_be_outlasted = statement.reads_clock && length <= context_.settings().max_pause;
@@ -96,6 +101,10 @@ void StepDriver::learn_from(const StatementFacts& statement, const HeldStep& ste
   context_.sessions_changed |= statement.changes_session;
   if (statement.is_random)
     result_.doubt = "RAND() gives other values each time, so the search cannot try all that can happen.";
+  if (statement.reads_real_clock) {
+    result_.doubt =
+        "SYSDATE() in a routine, a trigger or a view reads the real clock, which the search cannot move. Use NOW().";
+  }
   if (statement.changes_schema) {
     throw Stalled("The search cannot undo a buyer's change to the schema: " + step.text);
   }
@@ -118,10 +127,12 @@ Release StepDriver::prepare_sql(size_t buyer, LockWait named_lock_wait) {
   }
   if (may_use_clock(step)) clock_.note_use(buyer);
   loops_[buyer].read_time |= statement.reads_clock;
+  result_.stored_time |=
+      statement.kind == StatementFacts::Kind::write && (statement.reads_clock || statement.stamps_time);
   return release;
 }
 
-std::optional<Release> StepDriver::send_redis(size_t buyer, bool timed_out) {
+std::optional<Release> StepDriver::send_redis(size_t buyer, LockWait lock_wait) {
   const HeldStep& step = buyers_[buyer].step;
   if (RedisKeys::has_absolute_expiry(step.args)) {
     result_.doubt = "The search cannot move the clock for an expiry that is given as a date. Use EX, PX or EXPIRE.";
@@ -135,7 +146,9 @@ std::optional<Release> StepDriver::send_redis(size_t buyer, bool timed_out) {
   }
   result_.behaviour.reads_time |= exchange.told_the_time;
   loops_[buyer].read_time |= exchange.told_the_time;
-  if (RedisKeys::is_blocking(step.args) && exchange.reply.is_nil() && !timed_out) return std::nullopt;
+  result_.stored_time |= exchange.told_the_time && !exchange.changed.empty();
+  if (RedisKeys::is_blocking(step.args) && exchange.reply.is_nil() && lock_wait == LockWait::unlimited)
+    return std::nullopt;
 
   uses_.note_redis(buyer, step, exchange);
   for (const std::string& key : exchange.changed) lease_requests_[key] = step.request;
@@ -147,13 +160,14 @@ std::optional<Release> StepDriver::send_redis(size_t buyer, bool timed_out) {
   return release;
 }
 
-void StepDriver::step(size_t buyer, LockWait named_lock_wait) {
+void StepDriver::step(size_t buyer, LockWait lock_wait) {
   const HeldStep step = buyers_[buyer].step;
   footprint_.note_buyer(buyer);
   if (may_use_clock(step)) footprint_.note(Footprint::Mode::write, {"clock"});
+  result_.behaviour.uses_clock |= timeout_of(step).has_value();
   std::optional<Release> release = Release();
-  if (step.is_sql()) release = prepare_sql(buyer, named_lock_wait);
-  if (step.is_redis()) release = send_redis(buyer, false);
+  if (step.is_sql()) release = prepare_sql(buyer, lock_wait);
+  if (step.is_redis()) release = send_redis(buyer, lock_wait);
   if (!release) {
     loops_[buyer].state = LoopDetector::State::waiting;
     return;
@@ -253,7 +267,7 @@ void StepDriver::resume(size_t buyer) {
 void StepDriver::time_out(size_t buyer) {
   const BuyerState waiting = buyers_[buyer];
   if (waiting.step.is_redis()) {
-    context_.scheduler.release(buyer, send_redis(buyer, true).value());
+    context_.scheduler.release(buyer, send_redis(buyer, LockWait::none).value());
   } else {
     context_.scheduler.time_out(buyer);
     if (waiting.is_held()) context_.scheduler.release(buyer, {});

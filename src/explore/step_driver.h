@@ -33,8 +33,8 @@ class StepDriver {
 
   // Waits for all buyers, as after the start of a thread.
   void settle(StepScheduler::Expected expected = StepScheduler::Expected::to_finish);
-  // For a held buyer. With LockWait::none, its GET_LOCK times out if the lock is taken.
-  void step(size_t buyer, LockWait named_lock_wait = LockWait::unlimited);
+  // For a held buyer. With LockWait::none, a GET_LOCK or a BLPOP times out in place of waiting.
+  void step(size_t buyer, LockWait lock_wait = LockWait::unlimited);
   void step_together(size_t buyer, size_t other, Nanos stagger);
   void wake(size_t buyer);
   // It ends the leases that are over by then.
@@ -45,6 +45,8 @@ class StepDriver {
   void end_request(size_t buyer);
   void set_sleeps_take_time(bool take_time) { sleeps_take_time_ = take_time && known_.uses_clock; }
 
+  // Of a GET_LOCK or a BLPOP, if a pause can outlast it.
+  std::optional<Nanos> timeout_of(const HeldStep& step) const;
   // Whether it can matter how much time passes before this step.
   bool may_use_clock(const HeldStep& step) const;
   bool has_read_time(size_t buyer) const { return loops_[buyer].read_time; }
@@ -62,7 +64,7 @@ class StepDriver {
   Release prepare_sql(size_t buyer, LockWait named_lock_wait);
   void learn_from(const StatementFacts& statement, const HeldStep& step);
   // Nothing if the command would block.
-  std::optional<Release> send_redis(size_t buyer, bool timed_out);
+  std::optional<Release> send_redis(size_t buyer, LockWait lock_wait);
   void finish_step(size_t mover, const HeldStep& step);
   void note_finished(size_t buyer, const BuyerState::FinishedStep& finished);
   void note_finished_sql(size_t buyer, const BuyerState::FinishedStep& finished);

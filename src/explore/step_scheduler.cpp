@@ -16,8 +16,10 @@ constexpr Nanos kPastAnyLockWait = 48h;
 
 }  // namespace
 
-void StepScheduler::reset() {
+void StepScheduler::reset(uint64_t random_salt) {
   const std::lock_guard lock(mutex_);
+  random_salt_ = random_salt;
+  draws_ = {};
   buyers_.clear();
   buyers_.reserve(kMostBuyers);  // a held thread keeps a reference to its state
   abandoned_ = false;
@@ -141,6 +143,16 @@ void StepScheduler::time_out(size_t buyer) {
   } else {
     threads_[buyer].context->skip(kPastAnyLockWait);
   }
+}
+
+void StepScheduler::note_draws(RandomDraws draws) {
+  const std::lock_guard lock(mutex_);
+  draws_.add(draws);
+}
+
+RandomDraws StepScheduler::draws() {
+  const std::lock_guard lock(mutex_);
+  return draws_;
 }
 
 void StepScheduler::abandon() {

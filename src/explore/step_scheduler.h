@@ -55,7 +55,7 @@ class StepScheduler : public Interceptor {
 
   explicit StepScheduler(LockTables& lock_tables) : lock_tables_(lock_tables) {}
 
-  void reset();
+  void reset(uint64_t random_salt);
   // Before that buyer's thread starts.
   void add_buyer();
   // Called by a buyer's thread as it ends.
@@ -70,6 +70,7 @@ class StepScheduler : public Interceptor {
   void time_out(size_t buyer);
   // Every step fails from now on.
   void abandon();
+  RandomDraws draws();
   // How often a request has asked to be tried again.
   int retries_asked() const { return retries_asked_; }
 
@@ -80,6 +81,8 @@ class StepScheduler : public Interceptor {
   RedisReply run_redis(StepContext& context) override;
   // Only the first retry of a schedule.
   bool allows_retry() override { return ++retries_asked_ == 1; }
+  uint64_t random_salt() const override { return random_salt_; }
+  void note_draws(RandomDraws draws) override;
 
  private:
   // What a buyer's thread uses without the mutex, between its release and the end of its step.
@@ -102,6 +105,8 @@ class StepScheduler : public Interceptor {
   std::vector<BuyerState> buyers_;
   std::array<Thread, kMostBuyers> threads_;
   uint64_t changes_ = 0;
+  uint64_t random_salt_ = 0;
+  RandomDraws draws_;
   std::atomic<bool> abandoned_{false};
   std::atomic<int> retries_asked_{0};
   std::atomic<int> partners_ready_{0};

@@ -110,8 +110,13 @@ std::string what_expired(const ScheduleResult& schedule) {
       return fmt::format("GET_LOCK timed out, and buyer {} went on without the lock. Check that it returns 1.",
                          event.buyer + 1);
     }
+    if (follows_pause && event.result == "nil" && RedisKeys::is_blocking(split(event.text, ' '))) {
+      return fmt::format("A blocking Redis command timed out, and buyer {} went on. Check that it does not return nil.",
+                         event.buyer + 1);
+    }
   }
-  if (!schedule.behaviour.reads_time) return "";
+  if (!schedule.stored_time)
+    return "The same steps are right while the clock stands still, and break only when time passes.";
   return "An expired hold: the same steps are right while the clock stands still, and break when it passes the end of "
          "a hold. Let the final write check that the hold is still the buyer's own.";
 }
@@ -122,11 +127,13 @@ std::string cause_of(const ScheduleResult& schedule, Explorer& explorer, Time de
     return "A race inside one statement: it reads and then writes, and another buyer's statement ran in between. Lock "
            "a row first, or add a unique key.";
   }
-  const bool lease_was_explained =
-      schedule.audit.find(Finding::Kind::cause) != nullptr && !schedule.behaviour.reads_time && schedule.lease_ran_out;
-  if (lease_was_explained) return "";
-  if (needs_time_to_pass(schedule, explorer, deadline)) return what_expired(schedule);
-  if (schedule.audit.find(Finding::Kind::cause) != nullptr) return "";
+  // The audit blames any lease that ran out, whether or not that mattered.
+  const Finding* audits_cause = schedule.audit.find(Finding::Kind::cause);
+  if (needs_time_to_pass(schedule, explorer, deadline)) {
+    const bool only_a_lease_ended = schedule.lease_ran_out && !schedule.behaviour.reads_time;
+    return audits_cause != nullptr && only_a_lease_ended ? audits_cause->text : what_expired(schedule);
+  }
+  if (audits_cause != nullptr && !schedule.lease_ran_out) return audits_cause->text;
   if (schedule.gave_up_waiting) return "A buyer gave up waiting after its last try, and went on as if it had the lock.";
   if (std::string cause = unchecked_row_count(schedule); !cause.empty()) return cause;
   if (!requests_overlap(schedule.events))
@@ -139,10 +146,9 @@ std::string cause_of(const ScheduleResult& schedule, Explorer& explorer, Time de
 void add_cause(Counterexample& example, Explorer& explorer, Time deadline) {
   if (example.schedule.audit.verdict != Verdict::violated) return;
   const std::string cause = cause_of(example.schedule, explorer, deadline);
-  if (cause.empty()) return;
   std::vector<Finding>& findings = example.schedule.audit.findings;
   std::erase_if(findings, [](const Finding& finding) { return finding.kind == Finding::Kind::cause; });
-  findings.push_back({Finding::Kind::cause, cause});
+  if (!cause.empty()) findings.push_back({Finding::Kind::cause, cause});
 }
 
 }  // namespace stockbench

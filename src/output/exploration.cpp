@@ -30,12 +30,15 @@ std::vector<std::string> bounds_of(const Exploration& exploration) {
   const SearchCase& first = exploration.cases.front();
   const Settings& settings = first.settings;
   std::vector<std::string> cases;
-  for (const SearchCase& one : exploration.cases) cases.push_back(one.conditions);
-  std::vector<std::string> bounds = {fmt::format("{} making {} on {}.", counted(settings.threads, "buyer"),
-                                                 counted(settings.requests - first.serial_requests, "request"),
-                                                 counted(settings.instances, "instance")),
-                                     fmt::format("{}: {}.", counted(std::ssize(cases), "case"), fmt::join(cases, "; ")),
-                                     time_bound(exploration)};
+  for (const SearchCase& one : exploration.cases) {
+    if (std::ranges::count(cases, one.conditions) == 0) cases.push_back(one.conditions);
+  }
+  std::vector<std::string> bounds = {
+      fmt::format("{} making {} on {}.", counted(settings.threads, "buyer"),
+                  counted(settings.requests - first.serial_requests, "request"),
+                  counted(settings.instances, "instance")),
+      fmt::format("{}: {}.", counted(std::ssize(exploration.cases), "case"), fmt::join(cases, "; ")),
+      time_bound(exploration)};
   if (std::ranges::any_of(exploration.cases, [](const SearchCase& one) { return !one.judges_lost_sales; })) {
     bounds.emplace_back("With one user and no per-user limit, a lost sale does not count as undersold.");
   }
@@ -45,11 +48,17 @@ std::vector<std::string> bounds_of(const Exploration& exploration) {
     bounds.push_back(
         fmt::format("After {} rounds, a loop that sleeps or repeats one step goes on with no other buyer in between. "
                     "After {} more steps it is taken to wait for another buyer.",
-                    LoopDetector::kRoundsAsMoves, with_commas(LoopDetector::kMostStepsSpinning)));
+                    LoopDetector::kRoundsAsMoves, with_commas(LoopDetector::kLongSpin)));
   }
   bounds.emplace_back("Nothing crashes, and InnoDB purges no deleted row.");
-  bounds.emplace_back("No wait for a row lock, a mutex or a connection times out while another buyer can move.");
-  bounds.emplace_back("Each buyer draws the same random numbers in every schedule.");
+  bounds.emplace_back("While another buyer can move, no wait times out, apart from a GET_LOCK or BLPOP that a pause outlasts.");
+  if (exploration.draws.any()) {
+    bounds.push_back(fmt::format(
+        "The script draws random numbers. All its schedules were searched with one seed, and some with {} more.",
+        exploration.further_seeds));
+  }
+  bounds.push_back(fmt::format(
+      "Whatever depends on the seed or on a request's id was tried with seed {} and the first ids.", settings.seed));
   bounds.insert(bounds.end(), exploration.left_out.begin(), exploration.left_out.end());
   std::erase(bounds, "");
   return bounds;

@@ -12,7 +12,7 @@ constexpr int64_t kLargestCatalogue = 16;
 constexpr int64_t kSeedsTried = 2000;
 
 // In the order in which they are searched.
-enum class Overlap { same, another_order, some, none };
+enum class Overlap { same, none, another_order, some };
 
 // In the order of `request`.
 std::vector<ProductId> products_shared(const Request& request, const Request& other) {
@@ -50,11 +50,37 @@ std::tuple<bool, int, int> merit_of(const Requests& requests) {
   return {traits_of(requests.planned_kind(last)).has_parent, purchases, like_the_first};
 }
 
-std::map<Overlap, Settings> best_seeds(Settings settings) {
-  std::map<Overlap, Settings> best;
+// Which positions of the two baskets hold the same product. It is the same if the buyers change places.
+struct Pattern {
+  Overlap overlap;
+  std::vector<std::pair<size_t, size_t>> positions = {};
+
+  bool operator<(const Pattern& other) const {
+    const size_t shared = positions.size();
+    const size_t others_shared = other.positions.size();
+    return std::tie(overlap, shared, positions) < std::tie(other.overlap, others_shared, other.positions);
+  }
+};
+
+Pattern pattern_of(const Requests& requests) {
+  const Request first = requests.make_purchase(1);
+  const Request second = requests.make_purchase(2);
+  Pattern pattern{overlap_of(requests, 1, 2)};
+  Pattern mirrored = pattern;
+  for (size_t left = 0; left < first.item_count; ++left) {
+    for (size_t right = 0; right < second.item_count; ++right) {
+      if (first.items[left] == second.items[right]) pattern.positions.emplace_back(left, right);
+      if (second.items[left] == first.items[right]) mirrored.positions.emplace_back(left, right);
+    }
+  }
+  return std::min(pattern, mirrored);
+}
+
+std::map<Pattern, Settings> best_seeds(Settings settings) {
+  std::map<Pattern, Settings> best;
   for (settings.seed = 1; settings.seed <= kSeedsTried; ++settings.seed) {
     const Requests requests(settings);
-    const auto [entry, is_new] = best.try_emplace(overlap_of(requests, 1, 2), settings);
+    const auto [entry, is_new] = best.try_emplace(pattern_of(requests), settings);
     if (!is_new && merit_of(requests) > merit_of(Requests(entry->second))) entry->second = settings;
   }
   return best;
@@ -66,13 +92,13 @@ std::vector<Settings> ways_to_meet(const Settings& settings) {
   Settings even = settings;
   even.skew = 0;
   // In a large catalogue no seed may give the same basket twice.
-  std::map<Overlap, Settings> found;
+  std::map<Pattern, Settings> found;
   for (const int64_t products : {std::min(settings.products, kLargestCatalogue), settings.items}) {
     even.products = products;
     found.merge(best_seeds(even));
   }
   std::vector<Settings> ways;
-  for (const auto& [overlap, seeded] : found) ways.push_back(seeded);
+  for (const auto& [pattern, seeded] : found) ways.push_back(seeded);
   if (settings.requests == 1) ways.resize(1);
   return ways;
 }
@@ -82,8 +108,8 @@ bool share_a_product(const Settings& settings, int64_t earlier_requests) {
 }
 
 std::string_view describe_baskets(const Settings& settings, int64_t earlier_requests) {
-  constexpr std::array<std::string_view, 4> kWords = {"the same products", "the same products in another order",
-                                                      "some of the same products", "different products"};
+  constexpr std::array<std::string_view, 4> kWords = {
+      "the same products", "different products", "the same products in another order", "some of the same products"};
   const Overlap overlap = overlap_after(settings, earlier_requests);
   return overlap == Overlap::same && settings.items == 1 ? "the same product" : kWords[static_cast<size_t>(overlap)];
 }

@@ -10,7 +10,8 @@
 namespace stockbench {
 
 // One copy of the settings for each way in which two baskets can overlap: the same products in the same order or in
-// another, some of the same, or none. Each has a seed that gives such baskets, and may have a smaller catalogue.
+// another, none, or some of the same at each pair of positions. Each has a seed that gives such baskets, and may have a
+// smaller catalogue.
 std::vector<Settings> ways_to_meet(const Settings& settings);
 
 bool share_a_product(const Settings& settings, int64_t earlier_requests);

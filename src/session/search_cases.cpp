@@ -9,6 +9,7 @@ namespace {
 
 constexpr int64_t kMostRacingRequests = 8;
 constexpr int64_t kMostSerialRequests = 1000;
+constexpr size_t kMostWaysToMeet = 10;
 
 void refuse_unsearchable(const Workload& workload, const Settings& settings, const Values& given) {
   if (workload.needs(settings).external)
@@ -77,21 +78,30 @@ class Planner {
 
   SearchPlan plan() {
     const std::vector<Settings> baskets = is_given(SettingId::seed) ? std::vector{base_} : ways_to_meet(base_);
-    for (const Settings& settings : baskets) add_stocks({settings});
+    const std::span searched = std::span(baskets).first(std::min(baskets.size(), kMostWaysToMeet));
+    for (const Settings& settings : searched) add_stocks({settings});
     // A built-in strategy looks at the user only for the per-user limit.
-    const bool users_matter = base_.per_user > 0 || workload_.needs(base_).whole_schema;
+    const bool is_script = workload_.needs(base_).whole_schema;
+    const bool users_matter = base_.per_user > 0 || is_script;
     if (users_matter && !is_given(SettingId::users) && base_.requests > 1) {
-      for (const Settings& settings : baskets) add_one_user(settings);
+      for (const Settings& settings : searched) add_one_user(settings);
     }
     if (!tests_stock_limit() && !is_given(SettingId::requests)) add_race_for_last_unit();
-    // Buyers who find nothing take other paths, and can lock other rows.
-    if (!is_given(SettingId::stock) && !is_given(SettingId::requests)) add_after_sales(base_.quantity, 1);
+    if (!is_given(SettingId::stock) && !is_given(SettingId::requests)) {
+      // A sale leaves rows that the set-up did not, and buyers who find nothing take other paths.
+      if (is_script) add_after_sales(2 * base_.quantity, 1);
+      add_after_sales(base_.quantity, 1);
+    }
     for (SearchCase& search_case : plan_.cases) {
       search_case.conditions = conditions_of(search_case);
       workload_.check(search_case.settings);
     }
     if (const int64_t products = baskets.front().products; products < base_.products) {
       plan_.left_out.push_back(fmt::format("The catalogue was cut to {}.", counted(products, "product")));
+    }
+    if (baskets.size() > kMostWaysToMeet) {
+      plan_.left_out.push_back(fmt::format("Of {} ways in which two baskets can overlap, {} were searched.",
+                                           baskets.size(), kMostWaysToMeet));
     }
     plan_.untested = why_untested();
     return plan_;

@@ -1,8 +1,8 @@
 #include "session/search_session.h"
 
-#include <algorithm>
+#include <spdlog/spdlog.h>
 
-#include "base/interrupt.h"
+#include <algorithm>
 
 namespace stockbench {
 namespace {
@@ -49,8 +49,9 @@ Exploration run_search(const Workload& workload, const SearchPlan& plan, Servers
   try {
     drop_needless_buyers(workload, servers, *exploration.witness);
     refine(workload, servers, *exploration.witness);
-  } catch (const Interrupted&) {
-    return exploration;  // the witness is worth printing as it is
+  } catch (const Error& error) {
+    // The witness was seen on the real servers, so it stands as it is.
+    spdlog::warn("the witness was not simplified or replayed: {}", one_line(error.what()));
   }
   return exploration;
 }

@@ -85,7 +85,25 @@ class ValueHasher {
 
 }  // namespace
 
-void ProgramPointReader::note(lua_State* state, const lua_Debug& event) {
+void ProgramPointReader::note_draw(lua_State* state, lua_Debug& call) {
+  constexpr lua_Number kMostChoices = 10'000;
+  const int top = lua_gettop(state);
+  lua_getinfo(state, "fr", &call);
+  if (lua_tocfunction(state, -1) == random_) {
+    std::array<lua_Number, 2> range = {0, 0};  // math.random(n) gives only its end
+    for (int argument = 0; argument < call.ntransfer; ++argument) {
+      lua_getlocal(state, &call, call.ftransfer + argument);
+      range = {range[1], lua_tonumber(state, -1)};
+      lua_pop(state, 1);
+    }
+    const bool is_any_integer = call.ntransfer == 1 && range[1] == 0;
+    has_drawn_ |= !is_any_integer && range[1] - range[0] <= kMostChoices;
+  }
+  lua_settop(state, top);
+}
+
+void ProgramPointReader::note(lua_State* state, lua_Debug& event) {
+  if (event.event != LUA_HOOKLINE) note_draw(state, event);
   calls_on_line_.resize(count_frames(state));
   calls_on_line_.back() = 0;
   const bool has_caller = calls_on_line_.size() > 1;

@@ -70,11 +70,11 @@ CompiledScript CompiledScript::of(const std::string& source, const std::string& 
   return {name, source, dump(state.get(), false), dump(state.get(), true).find("redis") != std::string::npos};
 }
 
-Script::Script(const CompiledScript& compiled, ScriptHost& host, uint64_t seed)
+Script::Script(const CompiledScript& compiled, ScriptHost& host, uint64_t seed, Tracking tracking)
     : host_(host), name_(compiled.name), state_(lua_newstate(allocate, &bytes_)) {
   if (state_ == nullptr) throw std::bad_alloc();
   try {
-    open_api(seed);
+    open_api(seed, tracking);
     const Settings& settings = host.run().settings;
     lua_createtable(state_, 0, 4);
     set_number(state_, "stock", settings.stock);

@@ -41,7 +41,9 @@ struct CompiledScript {
 // make a race. A mistake in the script throws InputError with file and line; a server's error passes through.
 class Script {
  public:
-  Script(const CompiledScript& compiled, ScriptHost& host, uint64_t seed);
+  // For the search it tracks where the script is, which makes the script slower.
+  enum class Tracking { off, on };
+  Script(const CompiledScript& compiled, ScriptHost& host, uint64_t seed, Tracking tracking = Tracking::off);
   Script(const Script&) = delete;
   Script& operator=(const Script&) = delete;
   ~Script();
@@ -55,15 +57,14 @@ class Script {
   // "file:line" of the function's definition.
   std::string place_of(const char* function);
 
-  // From now on `program_point` works. It makes the script slower.
-  void track_program_points();
-  // During a call to the host.
+  // These need tracking. The first is for during a call to the host.
   ProgramPoint program_point() const { return points_.value().read(state_); }
+  bool take_random_draw() { return points_.value().take_draw(); }
 
  private:
   friend struct ScriptApi;
 
-  void open_api(uint64_t seed);
+  void open_api(uint64_t seed, Tracking tracking);
   void call(int arguments);
   void set_hook();
   void close();

@@ -204,12 +204,7 @@ void Script::set_hook() {
   lua_sethook(state_, ScriptApi::watch, events, fatal_ ? 1 : kInstructionsPerHook);
 }
 
-void Script::track_program_points() {
-  points_.emplace();
-  set_hook();
-}
-
-void Script::open_api(uint64_t seed) {
+void Script::open_api(uint64_t seed, Tracking tracking) {
   *static_cast<Script**>(lua_getextraspace(state_)) = this;
   // Made at its full size, because each step of growth would leave a free block in this thread's malloc cache.
   constexpr int kExpectedGlobals = 64;
@@ -221,6 +216,8 @@ void Script::open_api(uint64_t seed) {
   lua_getfield(state_, -1, "randomseed");
   lua_pushinteger(state_, static_cast<lua_Integer>(seed));
   lua_call(state_, 1, 0);
+  lua_getfield(state_, -1, "random");
+  if (tracking == Tracking::on) points_.emplace(lua_tocfunction(state_, -1));
   for (const char* reaches_outside : {"dofile", "loadfile", "load"}) {
     lua_pushnil(state_);
     lua_setglobal(state_, reaches_outside);

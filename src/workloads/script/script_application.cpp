@@ -61,15 +61,19 @@ std::optional<Outcome> outcome_named(const std::string& answer, const Request& r
   return word == name_of(success) ? std::optional(success) : std::nullopt;
 }
 
+uint64_t seed_of(Buyer& buyer) {
+  const Interceptor* search = buyer.instance().interceptor();
+  const uint64_t salt = search != nullptr ? search->random_salt() : 0;
+  return Random(static_cast<uint64_t>(buyer.settings().seed), buyer.steps().thread()).next() + salt;
+}
+
 class ScriptClient : public Client, private ScriptHost {
  public:
   ScriptClient(const CompiledScript& compiled, Buyer& buyer, KnownStatements& statements, RedisGuard& redis_guard)
       : buyer_(buyer),
         statements_(statements),
         redis_guard_(redis_guard),
-        script_(compiled, *this, Random(static_cast<uint64_t>(buyer.settings().seed), buyer.steps().thread()).next()) {
-    if (is_searched()) script_.track_program_points();
-  }
+        script_(compiled, *this, seed_of(buyer), is_searched() ? Script::Tracking::on : Script::Tracking::off) {}
 
   Outcome attempt() override {
     Outcome outcome{};
@@ -91,7 +95,13 @@ class ScriptClient : public Client, private ScriptHost {
 
   // Before each step that the script asks for.
   void note_program_point() {
-    if (is_searched()) buyer_.steps().set_program_point(script_.program_point());
+    if (!is_searched()) return;
+    buyer_.steps().set_program_point(script_.program_point());
+    note_draw_as({.for_choice = true});
+  }
+
+  void note_draw_as(RandomDraws use) {
+    if (is_searched() && script_.take_random_draw()) buyer_.instance().interceptor()->note_draws(use);
   }
 
   Outcome call_script() {
@@ -113,6 +123,7 @@ class ScriptClient : public Client, private ScriptHost {
   // Leaves the connection clean for the next buyer. Returns how many named locks the script had left held.
   int64_t end_attempt() {
     buyer_.steps().set_program_point({});
+    note_draw_as({.for_choice = true});
     buyer_.sql().rollback();
     const SqlSession::Lease connection = buyer_.sql().unpin_connection();
     if (!connection || connection->broken()) return 0;
@@ -184,6 +195,7 @@ class ScriptClient : public Client, private ScriptHost {
   }
 
   void sleep(Nanos time) override {
+    note_draw_as({.for_sleep = true});
     note_program_point();
     buyer_.steps().sleep({Step::Kind::sleep, Phase::backoff, "sleep"}, time);
   }
