@@ -10,17 +10,18 @@ void DataUses::note_sql(size_t buyer, const HeldStep& step, const StatementFacts
   if (answer.failed) return;
   OpenTransaction& transaction = transactions_[buyer];
   const auto add = [&](DataUse::Kind kind, const std::string& table, std::optional<size_t> as_of = {}) {
-    uses_.push_back({buyer, step.request, kind, table, step.text, as_of.value_or(uses_.size())});
+    uses_.push_back({buyer, step.request, kind, run_.without_prefixes(table), step.text, as_of.value_or(uses_.size())});
   };
   if (statement.uses_named_locks) add(locking_read, "a named lock");
-  const bool locks =
-      statement.lock_mode != SqlStatement::LockMode::none || (in_transaction && isolation_ == Isolation::serializable);
+  // Outside a transaction, a read gives its lock up at once.
+  const bool locks = in_transaction && (statement.lock_mode != SqlStatement::LockMode::none ||
+                                        run_.settings.isolation == Isolation::serializable);
   if (statement.kind == StatementFacts::Kind::write) {
     const std::string table(SqlStatement(step.text).table());
     if (statement.tables.contains(table)) add(answer.rows > 0 ? write : write_of_no_row, table);
     if (statement.tables.contains(table) && answer.rows > 0) transaction.changed.insert(table);
   } else {
-    const bool takes_snapshot = !locks && in_transaction && isolation_ == Isolation::repeatable_read;
+    const bool takes_snapshot = !locks && in_transaction && run_.settings.isolation == Isolation::repeatable_read;
     if (takes_snapshot && !statement.tables.empty() && !transaction.snapshot) transaction.snapshot = uses_.size();
     for (const std::string& table : statement.tables)
       add(locks ? locking_read : plain_read, table, takes_snapshot ? transaction.snapshot : std::nullopt);
@@ -43,7 +44,7 @@ bool met_another_buyer(std::span<const DataUse> uses, size_t from) {
 
 void DataUses::note_redis(size_t buyer, const HeldStep& step, const RedisKeys::Exchange& exchange) {
   const auto add = [&](DataUse::Kind kind, const std::string& key) {
-    uses_.push_back({buyer, step.request, kind, key, step.text, uses_.size()});
+    uses_.push_back({buyer, step.request, kind, run_.without_prefixes(key), step.text, uses_.size()});
   };
   // Such a command sees the key's latest value, as the try that gets a lock does.
   const bool is_conditional = std::ranges::any_of(step.args, [](const std::string& word) {

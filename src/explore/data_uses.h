@@ -10,7 +10,7 @@ namespace stockbench {
 // Lists who read and changed each table and key in a schedule, and when a change became visible.
 class DataUses {
  public:
-  DataUses(Isolation isolation, std::vector<DataUse>& uses) : isolation_(isolation), uses_(uses) {}
+  DataUses(const RunContext& run, std::vector<DataUse>& uses) : run_(run), uses_(uses) {}
 
   void note_sql(size_t buyer, const HeldStep& step, const StatementFacts& statement, const SqlAnswer& answer,
                 bool in_transaction);
@@ -22,7 +22,7 @@ class DataUses {
     std::set<std::string> changed;
   };
 
-  Isolation isolation_;
+  const RunContext& run_;
   std::vector<DataUse>& uses_;
   std::array<OpenTransaction, kMostBuyers> transactions_;
 };

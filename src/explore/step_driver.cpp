@@ -30,7 +30,7 @@ StepDriver::StepDriver(SearchContext& context, History& history, Time deadline, 
       sleeps_take_time_(known_.uses_clock),
       clock_(context.settings().max_pause),
       sql_(context.settings().isolation, variable_is_on(context.servers.mysql(), "innodb_snapshot_isolation")),
-      uses_(context.settings().isolation, result.uses),
+      uses_(context.run.context(), result.uses),
       log_(context.run.context(), context.search_case, history) {}
 
 void StepDriver::settle(StepScheduler::Expected expected) {

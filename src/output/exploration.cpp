@@ -51,7 +51,8 @@ std::vector<std::string> bounds_of(const Exploration& exploration) {
                     LoopDetector::kRoundsAsMoves, with_commas(LoopDetector::kLongSpin)));
   }
   bounds.emplace_back("Nothing crashes, and InnoDB purges no deleted row.");
-  bounds.emplace_back("While another buyer can move, no wait times out, apart from a GET_LOCK or BLPOP that a pause outlasts.");
+  bounds.emplace_back(
+      "While another buyer can move, no wait times out, apart from a GET_LOCK or BLPOP that a pause outlasts.");
   if (exploration.draws.any()) {
     bounds.push_back(fmt::format(
         "The script draws random numbers. All its schedules were searched with one seed, and some with {} more.",
