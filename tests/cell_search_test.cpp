@@ -72,6 +72,13 @@ TEST_F(CellSearch, PausesABuyerNoLongerThanTheRunsStall) {
   EXPECT_EQ(search_with("--stall=11s --stall-share=0.0000001"), "broke");
 }
 
+TEST_F(CellSearch, KeepsTheStockOfAScriptThatCanSetUpNoOther) {
+  write("fixed.lua", R"lua(defaults = { orders = "off", stock = 5 }
+    function setup() execute("UPDATE stock SET remain = 5") end
+    function purchase() return execute("UPDATE stock SET remain = remain - 1 WHERE remain > 0") == 1 and "sold" or "sold_out" end)lua");
+  EXPECT_EQ(run("--strategy=fixed.lua --threads=2 --requests=8").first_run()["search"], "held");
+}
+
 TEST_F(CellSearch, LeavesOneBuyerAlone) {
   EXPECT_TRUE(run("--strategy=none --threads=1 --requests=4").first_run()["search"].is_null());
 }

@@ -156,7 +156,7 @@ TEST_F(ExploreCommand, ExpiresALeaseButNotADaysRecord) {
 }
 
 TEST_F(ExploreCommand, DoesNotPassAProcedureThatItCannotInterleave) {
-  const Exploration found = search("tests/scripts/every-object.lua", "stock=1");
+  const Exploration found = search("tests/scripts/every-object.lua", "stock=1 users=2");
   EXPECT_EQ(found.verdict(), Verdict::inconclusive);
   EXPECT_THAT(found.cut_short, HasSubstr("CALL take(1)"));
 }

@@ -73,6 +73,9 @@ std::vector<Example> sleeps_and_loops() {
       {"LockThatIsNeverReleased", R"lua(function purchase()
           while not redis("SET", key("lock"), 1, "NX") do sleep(5) end TAKE return answer end)lua",
        "", undersold, "for ever"},
+      {"EndlessLoopThatRenewsAKey", R"lua(function purchase()
+          while not redis("SET", key("lock"), 1, "NX") do redis("SET", key("alive"), 1, "EX", 5) sleep(5) end TAKE return answer end)lua",
+       "stock=2 requests=2 users=2 max-pause=1s", undersold, "for ever"},
       {"LockThatOnlyExpires", R"lua(function purchase()
           while not redis("SET", key("lock"), 1, "NX", "EX", 5) do sleep(5) end TAKE return answer end)lua",
        "max-pause=1s stock=2 requests=3 users=3", correct},

@@ -9,6 +9,10 @@ namespace {
 
 using LoopState = LoopDetector::State;
 
+constexpr int kMostTurns = 10'000;
+// A loop that renews a key of its own would otherwise make time pass for ever.
+constexpr int kMostWaitsForTime = 12;
+
 // Every buyer waits inside MySQL, where the search cannot end a wait.
 struct AllBlocked {};
 
@@ -38,7 +42,11 @@ ScheduleRun::~ScheduleRun() {
 Nanos ScheduleRun::run(const ChooseMove& choose, Nanos stagger) {
   try {
     start_buyers();
-    while (!std::ranges::all_of(driver_.buyers(), &BuyerState::is_done)) take_turn(choose, stagger);
+    for (int turns = 0; !std::ranges::all_of(driver_.buyers(), &BuyerState::is_done); ++turns) {
+      if (turns == kMostTurns)
+        throw StepDriver::Stalled("The buyers kept each other from finishing for " + counted(turns, "move") + ".");
+      take_turn(choose, stagger);
+    }
     reached_the_end_ = true;
   } catch (const StepDriver::Stalled& stall) {
     result_.given_up = stall.what();
@@ -234,6 +242,7 @@ void ScheduleRun::end_a_wait() {
     driver_.log().note(first_waiting_buyer().value(), ScheduleEvent::Kind::loop,
                        "it goes on waiting for " + duration_text(*wait));
     driver_.advance_clock(driver_.clock().now() + *wait);
+    ++waits_for_time_;
   } else if (const std::optional<size_t> waiter = first_buyer(waits_for_lock)) {
     driver_.time_out(*waiter);
   } else if (const std::optional<size_t> looper = first_waiting_buyer()) {
@@ -247,10 +256,10 @@ void ScheduleRun::end_a_wait() {
 }
 
 // Nothing if no buyer waits for something that time would change.
-std::optional<Nanos> ScheduleRun::time_until_change() {
+std::optional<Nanos> ScheduleRun::time_until_change() const {
   constexpr Nanos kLongerThanAnyHold = 24h;
   const std::optional<size_t> waiter = first_waiting_buyer();
-  if (!waiter) return std::nullopt;
+  if (!waiter || waits_for_time_ == kMostWaitsForTime) return std::nullopt;
   const std::vector<RedisKeys::Lease> leases = context_.redis_keys.leases();
   if (!leases.empty()) {
     const Nanos wait = std::ranges::min(leases, {}, &RedisKeys::Lease::end).end - driver_.clock().now();
@@ -258,9 +267,7 @@ std::optional<Nanos> ScheduleRun::time_until_change() {
     return has_deadline && wait > context_.search_case.settings.lock_wait ? std::nullopt : std::optional(wait);
   }
   const auto waits_for_time = [&](size_t buyer) { return is_waiting(buyer) && driver_.has_read_time(buyer); };
-  if (!first_buyer(waits_for_time) || has_waited_for_holds_) return std::nullopt;
-  has_waited_for_holds_ = true;
-  return kLongerThanAnyHold;
+  return first_buyer(waits_for_time) ? std::optional(kLongerThanAnyHold) : std::nullopt;
 }
 
 void ScheduleRun::end_endless_loop(size_t buyer) {

@@ -65,7 +65,7 @@ class ScheduleRun {
   bool gets_further(size_t buyer);
   // Rule 4.
   void end_a_wait();
-  std::optional<Nanos> time_until_change();
+  std::optional<Nanos> time_until_change() const;
   void end_endless_loop(size_t buyer);
 
   bool is_waiting(size_t buyer) const;
@@ -80,7 +80,7 @@ class ScheduleRun {
   StepDriver driver_;
   MoveFinder moves_;
   std::vector<std::thread> threads_;
-  bool has_waited_for_holds_ = false;
+  int waits_for_time_ = 0;
   bool reached_the_end_ = false;
 };
 

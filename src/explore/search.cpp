@@ -142,11 +142,12 @@ class CaseSearch {
       if (!judge(schedule)) return false;
     }
     exploration_.time_on_meetings += Clock::now() - start;
-    doubt(fmt::format("This statement reads and writes in several parts, and the search cannot order those parts: {}. "
-                      "Two buyers sent "
-                      "their statements at the same moment {}. No violation was seen, but one is still possible.",
-                      shortened(meeting.statement, 300), counted(tries, "time")),
-          nullptr);
+    doubt(
+        fmt::format(
+            "This statement reads and writes in several parts, and the search cannot order those parts: {}. "
+            "Two buyers sent their statements at the same moment {}. No violation was seen, but one is still possible.",
+            shortened(meeting.statement, 300), counted(tries, "time")),
+        nullptr);
     return true;
   }
 

@@ -27,7 +27,7 @@ class StepDriver {
   const std::vector<BuyerState>& buyers() const { return buyers_; }
   LoopDetector::State loop_state(size_t buyer) const { return loops_[buyer].state; }
   LoopDetector& loop(size_t buyer) { return loops_[buyer].detector; }
-  VirtualClock& clock() { return clock_; }
+  const VirtualClock& clock() const { return clock_; }
   ScheduleLog& log() { return log_; }
   const SqlFootprints& sql() const { return sql_; }
 

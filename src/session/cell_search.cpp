@@ -25,8 +25,19 @@ bool was_violated(const MeasuredCell& measured) {
   return std::ranges::any_of(measured.runs, [](const Run* run) { return run->verdict == Verdict::violated; });
 }
 
-void search(const SearchPlan& plan, Servers& servers, Searched& searched) {
-  Exploration exploration = run_search(*searched.workload, plan, servers, {.timeout = kTimeForCell});
+// A script whose set-up has a fixed stock fails with any other.
+Exploration explore_cell(const Cell& cell, const SearchPlan& plan, Servers& servers) {
+  const SearchOptions options{.timeout = kTimeForCell};
+  try {
+    return run_search(*cell.workload, plan, servers, options);
+  } catch (const Error& error) {
+    if (error.status() != ExitStatus::bad_input) throw;
+  }
+  return run_search(*cell.workload, plan_search_of_cell(*cell.workload, cell.settings, CellStock::kept), servers,
+                    options);
+}
+
+void take_outcome(Exploration exploration, Searched& searched) {
   throw_if_interrupted();
   if (exploration.verdict() == Verdict::violated) {
     searched.outcome = SearchOutcome::broke;
@@ -89,7 +100,7 @@ void search_cells(const std::vector<MeasuredCell>& cells, const std::function<Se
     status.show("searching the orders of two buyers' steps: " + cell.name);
     Searched searched{cell.workload.get(), {}};
     try {
-      const SearchPlan plan = plan_search_of_cell(*cell.workload, cell.settings);
+      const SearchPlan plan = plan_search_of_cell(*cell.workload, cell.settings, CellStock::chosen);
       for (const SearchCase& search_case : plan.cases) searched.cases.push_back(search_case.settings);
       const auto same = std::ranges::find_if(done, [&](const Searched& other) {
         return other.workload == searched.workload && other.cases == searched.cases;
@@ -98,7 +109,7 @@ void search_cells(const std::vector<MeasuredCell>& cells, const std::function<Se
         enter(*same, measured);
         continue;
       }
-      search(plan, connect(), searched);
+      take_outcome(explore_cell(cell, plan, connect()), searched);
     } catch (const Interrupted&) {
       throw;
     } catch (const Error& error) {

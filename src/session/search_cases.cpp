@@ -31,20 +31,23 @@ void refuse_unsearchable(const Workload& workload, const Settings& settings, con
   }
 }
 
-// A script's defaults count as given, apart from those that describe a load.
-void add_own_defaults(const Workload& workload, Values& given, std::vector<std::string>& left_out) {
+// A script's defaults count as given, apart from those that describe a load. Returns a sentence on each of those.
+std::vector<std::string> add_own_defaults(const Workload& workload, Values& given) {
+  std::vector<std::string> left_out;
   for (const auto& [id, text] : workload.settings().defaults) {
     if (given.contains(id)) continue;
     const Setting& setting = setting_of(id);
     const double value = setting.parse(text);
+    const bool counts_requests = id == SettingId::requests || id == SettingId::users;
     const bool is_too_large =
-        (id == SettingId::threads && value > kMostBuyers) || (id == SettingId::requests && value > kMostRacingRequests);
+        (id == SettingId::threads && value > kMostBuyers) || (counts_requests && value > kMostRacingRequests);
     if (!setting.traits.only_for_load && !is_too_large) {
       given[id] = value;
       continue;
     }
     left_out.push_back(fmt::format("The script's default {} = {} is for run, and was not used.", setting.key, text));
   }
+  return left_out;
 }
 
 std::string conditions_of(const SearchCase& search_case) {
@@ -61,15 +64,13 @@ std::string conditions_of(const SearchCase& search_case) {
 class Planner {
  public:
   Planner(const Workload& workload, Values given) : workload_(workload), given_(std::move(given)) {
-    const Values typed = given_;
-    add_own_defaults(workload, given_, plan_.left_out);
     Values values = given_;
     values.emplace(SettingId::threads, 2);
     // A cancellation needs an earlier sale, so somebody must ask twice.
     const bool cancels = values.contains(SettingId::cancel_share) && values.at(SettingId::cancel_share) > 0;
     values.emplace(SettingId::requests, values.at(SettingId::threads) + (cancels ? 1 : 0));
     base_ = resolve(values, workload.settings());
-    refuse_unsearchable(workload, base_, typed);
+    refuse_unsearchable(workload, base_, given_);
     for (const Setting& setting : settings_table()) {
       if (setting.traits.only_for_load) setting.set(base_, setting.default_value(base_));
     }
@@ -196,9 +197,14 @@ class Planner {
 
 }  // namespace
 
-SearchPlan plan_search(const Workload& workload, Values given) { return Planner(workload, std::move(given)).plan(); }
+SearchPlan plan_search(const Workload& workload, Values given) {
+  const std::vector<std::string> unused = add_own_defaults(workload, given);
+  SearchPlan plan = Planner(workload, given).plan();
+  plan.left_out.insert(plan.left_out.end(), unused.begin(), unused.end());
+  return plan;
+}
 
-SearchPlan plan_search_of_cell(const Workload& workload, const Settings& settings) {
+SearchPlan plan_search_of_cell(const Workload& workload, const Settings& settings, CellStock cell_stock) {
   using enum SettingId;
   Values given;
   for (const Setting& setting : settings_table()) {
@@ -208,10 +214,9 @@ SearchPlan plan_search_of_cell(const Workload& workload, const Settings& setting
   given[threads] = 2;
   given[instances] = std::min(given.at(instances), 2.0);
   given[max_pause] = settings.stall_share > 0 ? setting_of(stall).get(settings) : 0;
-  // A script that has a default stock may not be able to set up another.
-  if (workload.settings().defaults.contains(stock)) given[stock] = static_cast<double>(settings.stock);
+  if (cell_stock == CellStock::kept) given[stock] = static_cast<double>(settings.stock);
 
-  SearchPlan plan = plan_search(workload, given);
+  SearchPlan plan = Planner(workload, given).plan();
   const bool users_ask_again = settings.users > 0 && (settings.users < settings.requests || settings.duration > 0s);
   if (!users_ask_again)
     std::erase_if(plan.cases, [](const SearchCase& one) { return one.settings.users < one.settings.requests; });

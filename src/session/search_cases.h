@@ -15,8 +15,9 @@ struct SearchPlan {
 // buyers meet in each way, and run into each limit. Throws InputError.
 SearchPlan plan_search(const Workload& workload, Values given);
 
+enum class CellStock { chosen, kept };
 // The cases for a cell of `run`: its guards and kinds of request, with two buyers. Throws InputError.
-SearchPlan plan_search_of_cell(const Workload& workload, const Settings& settings);
+SearchPlan plan_search_of_cell(const Workload& workload, const Settings& settings, CellStock cell_stock);
 
 // Nothing if it has two buyers or fewer.
 std::optional<SearchCase> with_one_buyer_less(const SearchCase& search_case);
