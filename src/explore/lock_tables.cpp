@@ -37,14 +37,12 @@ bool has_cycle(Waits waits, Blockers needed) {
 }  // namespace
 
 LockTables::LockTables(MysqlAdmin& mysql) : mysql_(mysql) {
-  const auto is_off = [&](const char* name) {
-    return mysql.variables().contains(name) && mysql.variables().at(name) == "OFF";
-  };
-  if (is_off("innodb_deadlock_detect")) throw EnvironmentError("explore needs a server with innodb_deadlock_detect on");
+  if (mysql.variable_is("innodb_deadlock_detect", "OFF"))
+    throw EnvironmentError("explore needs a server with innodb_deadlock_detect on");
   if (mysql.is_mariadb()) {
     if (!mysql.innodb_status())
       throw EnvironmentError("explore needs the PROCESS privilege on MariaDB, to see who is blocked");
-  } else if (is_off("performance_schema") || !mysql.connection().run_if_allowed(kLockWaits) ||
+  } else if (mysql.variable_is("performance_schema", "OFF") || !mysql.connection().run_if_allowed(kLockWaits) ||
              !mysql.connection().run_if_allowed("SELECT 1 FROM performance_schema.threads LIMIT 1")) {
     throw EnvironmentError("explore needs performance_schema on, and SELECT on it, to see who is blocked");
   }

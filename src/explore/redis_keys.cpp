@@ -113,9 +113,7 @@ bool RedisKeys::may_use_clock(const RedisCommand& command) const {
 RedisKeys::Exchange RedisKeys::run(size_t buyer, RedisCommand command, std::string_view text, const Now& now) {
   Exchange exchange;
   if (is_script(command) && asks_for_time(text)) {
-    std::string& body = command.at(1);
-    const size_t after_flags = body.starts_with("#!") ? body.find('\n') + 1 : 0;
-    body.insert(after_flags, fmt::format(kTimePrelude, now.since_1970 / 1s, (now.since_1970 % 1s).count()));
+    add_prelude(command, fmt::format(kTimePrelude, now.since_1970 / 1s, (now.since_1970 % 1s).count()));
     exchange.told_the_time = true;
   }
   const std::set<std::string> names = keys_of(command);

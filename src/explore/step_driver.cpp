@@ -8,10 +8,6 @@ namespace {
 constexpr Nanos kLongestStep = 5s;
 constexpr size_t kMostHoldLengths = 8;
 
-bool variable_is_on(const MysqlAdmin& mysql, const std::string& name) {
-  return mysql.variables().contains(name) && mysql.variables().at(name) == "ON";
-}
-
 void note_use_of_instance(const HeldStep& step, Footprint& footprint) {
   if (step.kind == Step::Kind::local && step.shared.empty()) footprint.note(Footprint::Mode::write, {"instance"});
   if (!step.shared.empty()) footprint.note(Footprint::Mode::write, {"instance", step.shared});
@@ -29,7 +25,7 @@ StepDriver::StepDriver(SearchContext& context, History& history, Time deadline, 
       known_(result.behaviour),
       sleeps_take_time_(known_.uses_clock),
       clock_(context.settings().max_pause),
-      sql_(context.settings().isolation, variable_is_on(context.servers.mysql(), "innodb_snapshot_isolation")),
+      sql_(context.settings().isolation, context.servers.mysql().variable_is("innodb_snapshot_isolation", "ON")),
       uses_(context.run.context(), result.uses),
       log_(context.run.context(), context.search_case, history) {}
 

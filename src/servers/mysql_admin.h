@@ -25,6 +25,10 @@ class MysqlAdmin {
   bool is_mariadb() const { return variables_.at("version").find("MariaDB") != std::string::npos; }
   // Version and durability settings, those of them that this server has.
   const std::map<std::string, std::string>& variables() const { return variables_; }
+  // False if the server lacks the variable.
+  bool variable_is(const std::string& name, std::string_view value) const {
+    return variables_.contains(name) && variables_.at(name) == value;
+  }
   // Throws EnvironmentError if that many more would leave none for anybody else.
   void require_connections(int64_t count);
 

@@ -84,6 +84,12 @@ bool start_tls(redisContext& /*context*/, const Address& /*address*/) {
 
 }  // namespace
 
+void add_prelude(RedisCommand& eval, std::string_view prelude) {
+  std::string& body = eval.at(1);
+  const size_t after_flags = body.starts_with("#!") ? body.find('\n') + 1 : 0;
+  body.insert(after_flags, prelude);
+}
+
 std::string RedisReply::summary() const {
   if (kind == Kind::nil) return "nil";
   if (kind == Kind::integer) return std::to_string(integer);

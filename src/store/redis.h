@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/clock.h"
@@ -13,6 +14,9 @@ struct redisContext;
 namespace stockbench {
 
 using RedisCommand = std::vector<std::string>;
+
+// Puts Lua code in front of an EVAL's body, but after its line of flags, which must stay first.
+void add_prelude(RedisCommand& eval, std::string_view prelude);
 
 struct RedisReply {
   enum class Kind { nil, integer, text, array, error };  // `run` throws an error

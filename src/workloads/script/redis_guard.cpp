@@ -93,11 +93,7 @@ RedisCommand RedisGuard::checked(RedisCommand command) {
     if (!approved_shapes_.contains(shape)) ask_server(command);
     if (approved_shapes_.size() < kMostShapesKept) approved_shapes_.insert(shape);
   }
-  if (is_eval(verb)) {
-    std::string& body = command[1];
-    const size_t after_flags = body.starts_with("#!") ? body.find('\n') + 1 : 0;
-    body.insert(after_flags, fmt::format(kEvalPrelude, key_prefix_, kOwnKeysOnly, kNoKeys));
-  }
+  if (is_eval(verb)) add_prelude(command, fmt::format(kEvalPrelude, key_prefix_, kOwnKeysOnly, kNoKeys));
   return command;
 }
 
