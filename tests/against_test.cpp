@@ -173,7 +173,8 @@ double steady_speed_of(const std::vector<std::pair<Nanos, Nanos>>& sales) {
     record.outcome = Outcome::sold;
     record.set(Flag::started);
   }
-  return steady_sales_per_second({records, {}}).value();
+  const HistoryView history{records, {}};
+  return steady_sales_per_second(history, Timings::of(history)).value();
 }
 
 TEST(SteadyThroughput, LeavesOutTheLastBackoffsButNoStall) {
@@ -190,12 +191,13 @@ TEST(SteadyThroughput, LeavesOutTheLastBackoffsButNoStall) {
   EXPECT_DOUBLE_EQ(steady_speed_of(waves), 50);
 }
 
-// A whole run of 1.5 s with 3,000 requests, of which the slowest took this long.
-Values slice_of(const Cell& cell, double slow_request_ms) {
+// A whole run of 1.5 s with 3,000 requests. They took `usual_ms` each, but the slowest 1% may have taken longer.
+Values slice_of(const Cell& cell, double usual_ms, double slowest_ms = 0) {
   Run run;
   run.settings[SettingId::requests] = 3000;
   run.measures[Column::seconds] = 1.5;
-  run.measures[Column::latency_p999_ms] = slow_request_ms;
+  for (const double share : kLatencyShares)
+    run.evidence.latency_curve_ms.push_back(share > 0.99 ? std::max(usual_ms, slowest_ms) : usual_ms);
   return CellSizes(cell, cell, 60s).slice({run, run}, {}, 10ms);
 }
 
@@ -204,6 +206,8 @@ TEST(CellSizes, ASliceIsLongAgainstTheSlowestRequests) {
   EXPECT_EQ(timed.with(slice_of(timed, 2)).settings.duration, 30ms);
   EXPECT_EQ(timed.with(slice_of(timed, 100)).settings.duration, 400ms);
   EXPECT_EQ(timed.with(slice_of(timed, 500)).settings.duration, 1500ms);
+  EXPECT_EQ(timed.with(slice_of(timed, 2, 150)).settings.duration, 600ms) << "buyers spend much time in a backoff";
+  EXPECT_EQ(timed.with(slice_of(timed, 2, 40)).settings.duration, 30ms) << "a noisy machine delays a few requests";
 
   const Cell counted = cell_of("atomic", "threads=8 requests=3000 stock=600 users=1500");
   const Settings slice = counted.with(slice_of(counted, 25)).settings;

@@ -113,7 +113,7 @@ Evidence gather_evidence(const RunFacts& run) {
   }
   evidence.latency_curve_ms = curve_of(run.timings.all);
   evidence.sale_latency_curve_ms = curve_of(run.timings.sales);
-  evidence.steady_sales_per_second = to_stored_precision(steady_sales_per_second(run.race.view));
+  evidence.steady_sales_per_second = to_stored_precision(steady_sales_per_second(run.race.view, run.timings));
   for (const Slice& slice : run.timings.slices) {
     const auto p99 = slice.p99 ? std::optional(stored_millis(*slice.p99)) : std::nullopt;
     evidence.over_time.push_back({static_cast<double>(slice.sales), p99});

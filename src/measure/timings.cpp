@@ -71,18 +71,16 @@ Timings Timings::of(const HistoryView& history) {
 //
 // Example: 8 buyers are sold 1,600 units in the 1 s in which requests arrive. The last 7 wake from their backoff one by
 // one, until 1.6 s. The rate is 1,601 in 1.001 s, and not 1,608 in 1.6 s.
-std::optional<double> steady_sales_per_second(const HistoryView& history) {
+std::optional<double> steady_sales_per_second(const HistoryView& history, const Timings& timings) {
   constexpr double kLeastShareCounted = 0.9;
+  const Nanos last_sale = timings.last_sale.value_or(0s);
+  if (last_sale == 0s) return std::nullopt;
   Nanos last_arrival{0};
-  Nanos last_sale{0};
   int64_t sales = 0;
   for (const Record& record : history.records) {
     if (was_timed(record)) last_arrival = std::max(last_arrival, record.arrived);
-    if (record.outcome != Outcome::sold) continue;
-    ++sales;
-    last_sale = std::max(last_sale, record.answered);
+    if (record.outcome == Outcome::sold) ++sales;
   }
-  if (last_sale == 0s) return std::nullopt;
   std::vector<Nanos> ends;
   for (const Record& record : history.records) {
     const bool is_late = record.answered > last_arrival || record.answered == last_sale;

@@ -36,7 +36,7 @@ struct Timings {
 
 // Sales a second, without the time in which the last buyers finish with no new request behind them. After a backoff
 // that time can be most of a short run. Nothing with no sale.
-std::optional<double> steady_sales_per_second(const HistoryView& history);
+std::optional<double> steady_sales_per_second(const HistoryView& history, const Timings& timings);
 // In an open loop, the furthest that the n-th answer ever fell behind the n-th arrival.
 Nanos longest_backlog(const HistoryView& history);
 // The longest time without a sale from the fault onwards. `end` closes the last gap, if buyers still wanted stock.

@@ -113,6 +113,8 @@ struct Run {
   // What the verdict was before the search.
   Verdict verdict_under_load() const;
   bool expects(Verdict wanted) const;
+  // To the last answer; zero if nothing was timed.
+  double seconds() const { return measures[Column::seconds].value_or(0); }
 };
 
 }  // namespace stockbench

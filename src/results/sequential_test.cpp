@@ -16,6 +16,8 @@ constexpr double kRiskOfCount = 0.005;  // counts decide nothing, so they need n
 constexpr double kLeastShareForPass = 1.0 / 6;
 // And this many pairs of whole runs, unless they take as long too.
 constexpr size_t kWholePairsForPass = 3;
+// While both are undecided, whole runs get this share of the slices' time. Slices give an answer much sooner.
+constexpr double kWholeRunsBesideSlices = 0.25;
 
 bool is_look(size_t pairs) {
   size_t look = kFirstLook;
@@ -79,11 +81,10 @@ SequentialTest::Next SequentialTest::next(const PairedCell& measured) const {
       measured.wholes.size() >= kWholePairsForPass || in_wholes > kLeastShareForPass * in_seconds(budget);
   if (cell.status == ExitStatus::ok) return wholes_fit && !has_enough_wholes ? Next::whole_runs : Next::answer;
 
-  // If both are undecided, they share the time.
   const Change* whole = cell.find(Metric::whole_throughput);
   if (whole == nullptr || !is_undecided(*whole) || !wholes_fit) return Next::slices;
   const bool slices_are_decided = std::ranges::count_if(cell.changes, is_undecided) == 1;
-  return slices_are_decided || in_wholes < in_slices ? Next::whole_runs : Next::slices;
+  return slices_are_decided || in_wholes < kWholeRunsBesideSlices * in_slices ? Next::whole_runs : Next::slices;
 }
 
 }  // namespace stockbench

@@ -18,8 +18,6 @@ constexpr uint64_t kStreamOfCoin = uint64_t{1} << 56;
 constexpr double kShareToWarmService = 1.0 / 8;
 constexpr double kShareToWarmOthers = 1.0 / 200;
 
-double seconds_of_race(const Run& run) { return run.measures[Column::seconds].value_or(0); }
-
 // A short run has too few requests to make up for those that failed, so it can be undersold where the cell is not.
 Verdict verdict_of_short_run(const Run& run) {
   const bool has_failures = run.measures[Column::failed_share] > 0;
@@ -52,7 +50,8 @@ Alternation::Alternation(const Cell& cell, const Cell& base_cell, RunSide run_ne
              Side{std::move(run_new), result.runs, measured.runs}},
       coin_(static_cast<uint64_t>(cell.settings.seed), kStreamOfCoin) {}
 
-Alternation::Turn Alternation::run_pair(const Values& values) {
+Alternation::Turn Alternation::run_pair(const Values& size, Values values) {
+  values.insert(size.begin(), size.end());
   ++pairs_;
   const size_t pairs = measured_.slices.size();
   status_.show(
@@ -63,15 +62,15 @@ Alternation::Turn Alternation::run_pair(const Values& values) {
   Turn turn;
   for (const size_t side : base_is_first ? std::array{kBase, kNew} : std::array{kNew, kBase})
     turn.runs[side] = sides_[side].run(values);
-  const bool is_shortened = values.contains(SettingId::duration) || values.contains(SettingId::requests);
+  const bool is_shortened = !size.empty();
   turn.pair = {RunFigures::of(turn.runs[kBase], is_shortened), RunFigures::of(turn.runs[kNew], is_shortened),
                base_is_first, to_stored_precision(in_seconds(Clock::now() - start)).value()};
   return turn;
 }
 
-Alternation::Turn Alternation::run_another_pair(Values size) {
-  size[SettingId::seed] = std::fmod(cell_.settings.seed + pairs_ + 1, setting_of(SettingId::seed).type.most);
-  Turn turn = run_pair(size);
+Alternation::Turn Alternation::run_another_pair(const Values& size) {
+  const double seed = std::fmod(cell_.settings.seed + pairs_ + 1, setting_of(SettingId::seed).type.most);
+  Turn turn = run_pair(size, {{SettingId::seed, seed}});
   for (const size_t side : {kBase, kNew}) keep_if_worse(turn.runs[side], sides_[side]);
   return turn;
 }
@@ -127,11 +126,10 @@ void Alternation::alternate(const Values& slice, const Values& whole) {
 
 void Alternation::measure() {
   const Turn pilot = warm_up(sizes_.pilot());
-  const Values whole = sizes_.whole(std::ranges::max(pilot.runs, {}, seconds_of_race));
+  const Values whole = sizes_.whole(std::ranges::max(pilot.runs, {}, &Run::seconds));
   const Turn first = run_whole(whole);
 
-  const double set_up =
-      (pilot.pair.seconds - seconds_of_race(pilot.runs[kBase]) - seconds_of_race(pilot.runs[kNew])) / 2;
+  const double set_up = (pilot.pair.seconds - pilot.runs[kBase].seconds() - pilot.runs[kNew].seconds()) / 2;
   const Values slice = sizes_.slice(first.runs, whole, from_seconds(set_up));
   if (!whole.empty()) measured_.shortened_whole = sizes_.describe(whole);
   measured_.slice = sizes_.describe(slice);

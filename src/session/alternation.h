@@ -32,9 +32,10 @@ class Alternation {
     RunPair pair;
   };
 
-  Turn run_pair(const Values& values);
+  // `values` are settings that do not change the size.
+  Turn run_pair(const Values& size, Values values = {});
   // With other requests than the last pair had.
-  Turn run_another_pair(Values size);
+  Turn run_another_pair(const Values& size);
   // Gives the last pair.
   Turn warm_up(const Values& size);
   Turn run_whole(const Values& size);

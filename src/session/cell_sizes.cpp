@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/text.h"
 #include "results/sequential_test.h"
@@ -12,7 +13,7 @@ namespace {
 constexpr Nanos kShortestSlice = 30ms;
 constexpr Nanos kShortestTimeout = 30s;
 constexpr int64_t kFewestRequests = 8;
-// A slice is this many times as long as its slowest requests, so that its start and its end are a small part of it.
+// A slice is this many times as long as its slow requests, so that its start and its end are a small part of it.
 constexpr double kSlowRequestsInSlice = 4;
 // However slow they are, this many slices fit the budget: enough for the first two looks.
 constexpr int kFewestSlices = 48;
@@ -20,16 +21,34 @@ constexpr int kFewestSlices = 48;
 constexpr double kShareForDuration = 1.0 / 40;
 constexpr double kShareForRequests = 1.0 / 6;
 
-double seconds_of(const Run& run) { return std::max(run.measures[Column::seconds].value_or(0), 1e-6); }
+double requests_a_second(const Run& run) {
+  return run.settings[SettingId::requests].value_or(1) / std::max(run.seconds(), 1e-6);
+}
 
-double requests_a_second(const Run& run) { return run.settings[SettingId::requests].value_or(1) / seconds_of(run); }
-
-bool is_built_in(const Cell& cell) { return !cell.needs().whole_schema && !cell.needs().external; }
+// Buyers spent three quarters of their time in requests that took no longer than this. A percentile of the requests
+// would not do: a high one rises with every short stall of a noisy machine, and a low one misses a backoff.
+//
+// Example: 990 requests take 1 ms each. If 10 more sleep for 300 ms, that is 3 s of the 4 s, so it is 300 ms. If the 10
+// are delayed by 20 ms, that is 0.2 s of 1.2 s, so it is 1 ms.
+double slow_request_ms(const Run& run) {
+  constexpr double kShareOfTime = 0.75;
+  const std::vector<double>& curve = run.evidence.latency_curve_ms;
+  if (curve.empty()) return 0;
+  std::vector<double> time_up_to = {kLatencyShares[0] * curve[0]};
+  for (size_t point = 1; point < curve.size(); ++point) {
+    const double share = kLatencyShares[point] - kLatencyShares[point - 1];
+    time_up_to.push_back(time_up_to.back() + share * std::midpoint(curve[point - 1], curve[point]));
+  }
+  const auto reached = std::ranges::lower_bound(time_up_to, kShareOfTime * time_up_to.back());
+  return curve[static_cast<size_t>(reached - time_up_to.begin())];
+}
 
 }  // namespace
 
 CellSizes::CellSizes(const Cell& cell, const Cell& base, Nanos budget)
-    : cell_(cell), stock_may_change_(is_built_in(cell) && is_built_in(base)), budget_(budget) {}
+    : cell_(cell),
+      stock_may_change_(!cell.needs().runs_user_code() && !base.needs().runs_user_code()),
+      budget_(budget) {}
 
 // The stock shrinks with the run, so that a cell that sells out still does. But it stays enough for half of the
 // requests, because a few sales would time only the start of the run.
@@ -110,15 +129,13 @@ Values CellSizes::whole(const Run& pilot) const {
 }
 
 Values CellSizes::slice(const std::array<Run, 2>& whole_runs, const Values& whole, Nanos set_up) const {
-  double slow_request_ms = 0;
-  for (const Run& run : whole_runs)
-    slow_request_ms = std::max(slow_request_ms, run.measures[Column::latency_p999_ms].value_or(0));
-  const Nanos wanted = std::max(from_seconds(kSlowRequestsInSlice * slow_request_ms / 1000), set_up);
+  const double slow_ms = std::max(slow_request_ms(whole_runs[0]), slow_request_ms(whole_runs[1]));
+  const Nanos wanted = std::max(from_seconds(kSlowRequestsInSlice * slow_ms / 1000), set_up);
   const Nanos shortest = std::max(kShortestSlice, budget_ / (2 * kMostPairs));
   const Nanos length = std::max(std::min(wanted, budget_ / kFewestSlices), shortest);
 
   const Run& slower = std::ranges::min(whole_runs[0], whole_runs[1], {}, requests_a_second);
-  if (2 * in_seconds(length) > seconds_of(slower)) return whole;
+  if (2 * in_seconds(length) > slower.seconds()) return whole;
   return lasting(length, slower);
 }
 

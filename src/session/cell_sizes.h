@@ -16,7 +16,7 @@ class CellSizes {
   // The cell as it was given, unless that would leave too little of the budget and a shorter one tests the same.
   // The pilot is that of the slower side.
   Values whole(const Run& pilot) const;
-  // Long against the slowest requests and against `set_up`, and otherwise as short as it can be.
+  // Long against the slow requests and against `set_up`, and otherwise as short as it can be.
   Values slice(const std::array<Run, 2>& whole_runs, const Values& whole, Nanos set_up) const;
   // "40ms" or "200 requests"
   std::string describe(const Values& size) const;
@@ -33,7 +33,7 @@ class CellSizes {
   double stock_for(double share, double requests) const;
 
   const Cell& cell_;
-  bool stock_may_change_;  // the user's own set-up or checks may rely on the stock that was given
+  bool stock_may_change_;
   Nanos budget_;
 };
 

@@ -73,7 +73,7 @@ class Planner {
     if (!tests_stock_limit() && !is_given(SettingId::requests)) add_race_for_last_unit();
     if (!is_given(SettingId::stock) && !is_given(SettingId::requests)) {
       // A sale leaves rows that the set-up did not, and buyers who find nothing take other paths.
-      if (needs.whole_schema || needs.external) add_after_sales(2 * base_.quantity, 1);
+      if (needs.runs_user_code()) add_after_sales(2 * base_.quantity, 1);
       add_after_sales(base_.quantity, 1);
     }
     for (SearchCase& search_case : plan_.cases) {

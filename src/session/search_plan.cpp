@@ -105,8 +105,7 @@ SearchPlan plan_search_of_cell(const Workload& workload, const Settings& setting
   };
   SearchPlan plan = make_plan();
   given[stock] = static_cast<double>(settings.stock);
-  if (workload.needs(settings).whole_schema || workload.needs(settings).external)
-    plan.with_stock_of_load = plan_if_possible(make_plan);
+  if (workload.needs(settings).runs_user_code()) plan.with_stock_of_load = plan_if_possible(make_plan);
   return plan;
 }
 

@@ -7,31 +7,16 @@
 #include "model/requests.h"
 #include "runner/fault.h"
 #include "runner/race.h"
-#include "session/alternation.h"
+#include "session/against.h"
 #include "session/cell_search.h"
 #include "session/probe.h"
 #include "session/progress.h"
+#include "session/saver.h"
 #include "session/search_session.h"
+#include "session/show_steps.h"
 
 namespace stockbench {
 namespace {
-
-constexpr RequestId kRequestsShown = 10;
-
-void show_steps(const Cell& cell, const Race& race) {
-  std::vector<const TracedStep*> steps;
-  for (const TracedStep& step : race.history->trace.steps()) {
-    if (step.request >= 1 && step.request <= kRequestsShown) steps.push_back(&step);
-  }
-  std::ranges::stable_sort(steps, {}, &TracedStep::start);
-  fmt::print(stderr, "-- {}: the steps of requests 1 to {}, as they started\n", one_line(cell.name),
-             std::min<size_t>(kRequestsShown, race.view.records.size()));
-  for (const TracedStep* step : steps) {
-    fmt::print(stderr, "{:>10.3f} ms  request {:<2}  {}{}{}\n", in_millis(step->start), step->request,
-               one_line(without_secrets(step->text.view())), step->result.view().empty() ? "" : "  -> ",
-               one_line(without_secrets(step->result.view())));
-  }
-}
 
 // One buyer, so that it can leave no deadlock in the server's counters.
 void warm_up(const Plan& plan, Servers& servers, Progress& progress) {
@@ -43,8 +28,7 @@ void warm_up(const Plan& plan, Servers& servers, Progress& progress) {
     settings.requests = std::min<int64_t>(Requests(settings).count(), 200);
     // A service may know only the users that the scenario names.
     settings.users = settings.users == 0 ? settings.requests : std::min(settings.users, settings.requests);
-    // A script's set-up may have a fixed stock.
-    if (!cell.needs().whole_schema && !cell.needs().external)
+    if (!cell.needs().runs_user_code())
       settings.stock = std::min(settings.stock, settings.requests * settings.quantity);
     settings.rate = 0;
     settings.duration = settings.rtt = settings.work = settings.stall = 0s;
@@ -67,29 +51,6 @@ std::vector<size_t> order_of_round(const Plan& plan, int64_t round) {
   }
   return order;
 }
-
-// Rewriting a large result after every run would take quadratic time, so saving gets a twentieth of it at most.
-class Saver {
- public:
-  Saver(const Result& result, std::function<void(const Result&)> save) : result_(result), save_(std::move(save)) {}
-
-  void save_if_cheap() {
-    if (Clock::now() >= next_) save();
-  }
-
-  void save() {
-    if (result_.runs.empty()) return;
-    const Time start = Clock::now();
-    save_(result_);
-    const Nanos took = Clock::now() - start;
-    next_ = result_.runs.size() < 100 ? start : Clock::now() + 20 * took;
-  }
-
- private:
-  const Result& result_;
-  std::function<void(const Result&)> save_;
-  Time next_;
-};
 
 // Returns the index of each run's cell.
 std::vector<size_t> run_rounds(const Plan& plan, const SessionOptions& options, Servers& servers, Saver& saver,
@@ -115,50 +76,6 @@ std::vector<size_t> run_rounds(const Plan& plan, const SessionOptions& options, 
       saver.save_if_cheap();
       progress.finish_run(cell.name, name_of(result.runs.back().verdict));
     }
-  }
-  return cell_of_run;
-}
-
-// Returns the index of each run's cell.
-std::vector<size_t> run_against(const Plan& plan, const SessionOptions& options, Servers& servers, Saver& saver,
-                                Result& result) {
-  const AgainstOptions& given = options.against.value();
-  Against& against = result.against.emplace(
-      Against{.name = given.base.name(), .threshold_percent = given.threshold_percent, .budget = given.budget});
-  for (const Cell& cell : plan.cells) against.cells.push_back({cell.name});
-  const auto side_of = [&](const Cell& cell, bool shows_steps) -> RunSide {
-    return [&, shows_steps](const Values& changes) mutable {
-      const Cell changed = cell.with(changes);
-      const Race race = run_race(*changed.workload, changed.settings, servers);
-      result.environment.scheduling_policy = scheduling_policy_name(race.history->control->scheduling_policy);
-      if (std::exchange(shows_steps, false)) show_steps(cell, race);
-      return measure_run(changed, 1, race);
-    };
-  };
-
-  std::vector<size_t> cell_of_run;
-  for (size_t index = 0; index < plan.cells.size(); ++index) {
-    const Cell& cell = plan.cells[index];
-    const Cell& base = plan.base_cells[index];
-    PairedCell& measured = against.cells[index];
-    const RunSide run_new = side_of(cell, options.show_sql);
-    RunSide run_base = [run = side_of(base, false)](const Values& changes) {
-      return in_context("--against", [&] { return run(changes); });
-    };
-    std::optional<OtherBuild> other;
-    if (given.base.kind == BaseChoice::Kind::program) {
-      against.version = other.emplace(given.base.typed).version();
-      measured.problem = other->open(given.source, base, servers).value_or("");
-      run_base = [&](const Values& changes) { return other->run(changes); };
-    }
-    if (measured.problem.empty()) {
-      Alternation(cell, base, run_new, run_base, result, measured).measure();
-    } else {
-      measured.runs = {result.runs.size()};
-      result.runs.push_back(run_new({}));
-    }
-    cell_of_run.resize(result.runs.size(), index);
-    saver.save_if_cheap();
   }
   return cell_of_run;
 }

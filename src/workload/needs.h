@@ -28,6 +28,9 @@ struct Needs {
   bool external = false;
   ProxyPorts proxies = {};
   bool resets_service_redis = false;
+
+  // A script or a service. Its set-up and its checks may rely on the stock that was given.
+  bool runs_user_code() const { return whole_schema || external; }
 };
 
 // The threads of an instance that can hold connections at once: buyers, their second deliveries, a background job.

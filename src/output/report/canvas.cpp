@@ -212,26 +212,25 @@ void Canvas::segment(Point from, Point to, const std::string& colour, double wid
                          from.second, to.first, to.second, width, dash, colour);
 }
 
-void Canvas::area(std::span<const Point> points, double base, const std::string& colour) {
+void Canvas::plot(std::span<const Point> points, const std::string& style) {
   if (points.empty()) return;
-  plots_.push_back(fmt::format("'-' with filledcurves y={} fs solid noborder lc rgb '{}'", base, colour));
+  plots_.push_back("'-' with " + style);
   for (const auto& [x, y] : points) data_ += fmt::format("{} {}\n", x, y);
   data_ += "e\n";
+}
+
+void Canvas::area(std::span<const Point> points, double base, const std::string& colour) {
+  plot(points, fmt::format("filledcurves y={} fs solid noborder lc rgb '{}'", base, colour));
 }
 
 void Canvas::line(std::span<const Point> points, const Pen& pen, bool with_markers) {
-  if (points.empty()) return;
-  plots_.push_back(fmt::format("'-' with linespoints lw 2 dt {} pt {} ps 0.8 pointinterval {} lc rgb '{}'", pen.dash,
-                               pen.marker, with_markers ? 1 : std::max<size_t>(points.size() - 1, 1), pen.colour));
-  for (const auto& [x, y] : points) data_ += fmt::format("{} {}\n", x, y);
-  data_ += "e\n";
+  const size_t marker_interval = with_markers ? 1 : std::max<size_t>(points.size(), 2) - 1;
+  plot(points, fmt::format("linespoints lw 2 dt {} pt {} ps 0.8 pointinterval {} lc rgb '{}'", pen.dash, pen.marker,
+                           marker_interval, pen.colour));
 }
 
 void Canvas::dots(std::span<const Point> points, const std::string& colour) {
-  if (points.empty()) return;
-  plots_.push_back(fmt::format("'-' with points pt 7 ps 0.5 lc rgb '{}'", colour));
-  for (const auto& [x, y] : points) data_ += fmt::format("{} {}\n", x, y);
-  data_ += "e\n";
+  plot(points, fmt::format("points pt 7 ps 0.5 lc rgb '{}'", colour));
 }
 
 void Canvas::marker(Point at, const Pen& pen, double size) {

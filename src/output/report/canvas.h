@@ -69,6 +69,7 @@ class Canvas {
             const char* font = "");
   // On one line, or two if it is long.
   void caption(double x, double y, const std::string& words, size_t width, const char* align);
+  void plot(std::span<const Point> points, const std::string& style);
   void frame(int left, int right, int top);
   void set_axis(char letter, const Axis& axis);
 
