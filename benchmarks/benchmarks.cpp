@@ -22,14 +22,14 @@ void pool_hand_off(benchmark::State& state) {
   };
   static History history(settings_for(1), 1);
   static Pool<Slot> pool({1, 1min}, [] { return std::make_unique<Slot>(); });
-  StepContext steps(history, static_cast<size_t>(state.thread_index()), 0s, nullptr);
+  StepContext steps(history, static_cast<size_t>(state.thread_index()), {}, nullptr);
   while (state.KeepRunning()) benchmark::DoNotOptimize(pool.take(steps));
 }
 BENCHMARK(pool_hand_off)->Threads(1)->Threads(8)->Threads(64)->UseRealTime();
 
 void record_a_step(benchmark::State& state) {
   History history(settings_for(1), 1);
-  StepContext steps(history, 0, 0s, nullptr);
+  StepContext steps(history, 0, {}, nullptr);
   while (state.KeepRunning()) const ActiveStep step(steps, {Step::Kind::sql, Phase::sql, "COMMIT"});
 }
 BENCHMARK(record_a_step);

@@ -26,7 +26,7 @@ class Waiting : public testing::Test {
  protected:
   History history_{resolve(values_of("threads=8"), {}), 1};
   QueueWatcher watcher_;
-  StepContext steps_{history_, 0, 0s, &watcher_};
+  StepContext steps_{history_, 0, {}, &watcher_};
 };
 
 TEST_F(Waiting, ASemaphoreServesItsWaitersInOrder) {
@@ -37,7 +37,7 @@ TEST_F(Waiting, ASemaphoreServesItsWaitersInOrder) {
   for (size_t thread = 1; thread <= 5; ++thread) {
     watcher_.queued.lower();
     threads.emplace_back([&, thread] {
-      StepContext steps(history_, thread, 0s, &watcher_);
+      StepContext steps(history_, thread, {}, &watcher_);
       if (semaphore.acquire(steps, 1h)) served.push_back(thread);
       semaphore.release();
     });

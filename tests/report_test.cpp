@@ -45,6 +45,29 @@ TEST_F(Report, ABrowserWithNoNetworkShowsTheFiguresOfTheJson) {
   }
 }
 
+TEST_F(Report, AnExceededLimitLeadsThePageAndIsDrawn) {
+  std::erase_if(result_.runs, [](const stockbench::Run& run) {
+    return run.case_name != "atomic" || run.settings[SettingId::threads] != 4;
+  });
+  for (stockbench::Run& run : result_.runs) run.evidence.limits = {{Column::latency_p99_ms, std::nullopt, 0.5}};
+  const std::string page = rendered();
+  EXPECT_THAT(page, HasSubstr("</h1>\n<p class=\"answer failure\">Failed: atomic did not keep a limit"));
+  EXPECT_THAT(page, Not(testing::ContainsRegex("class=\"[a-z ]*(good|success)")));
+  for (const char* chart : {"page/latency.svg", "page/latency-over-time.svg"})
+    EXPECT_THAT(read(chart), HasSubstr("limit of p99: 0.5 ms"));
+  EXPECT_THAT(read("page/latency.svg"), testing::AllOf(HasSubstr(">99.5<"), Not(HasSubstr(">99.9<"))))
+      << "200 requests";
+  EXPECT_FALSE(fs::exists(folder() / "page/sales.svg")) << "it would have one bar";
+}
+
+TEST_F(Report, AWitnessOfExploreHasALaneForEachBuyer) {
+  const Ran ran = stockbench("explore --strategy=none --report --output=page");
+  EXPECT_EQ(ran.status, 1) << ran.err;
+  const std::string page = read("page/report.html");
+  EXPECT_THAT(page, HasSubstr("<th>buyer 1</th><th>buyer 2</th>"));
+  EXPECT_THAT(page, testing::ContainsRegex("<td></td><td class=\"lane-1\">[^\n]*SELECT remain"));
+}
+
 TEST_F(Report, NamesStayText) {
   const std::string name = "=한정판 <script>'\"`echo ran`@x\\";
   for (stockbench::Run& run : result_.runs) {
@@ -65,7 +88,7 @@ TEST_F(Report, ChartsAndJunitAreWellFormedWhateverTheText) {
 
 TEST_F(Report, CopesWithNothingSoldAndWithTwoResults) {
   const Ran ran = shell_with_servers(
-      "stockbench run --strategy=atomic --stock=0 --requests=3 --output=a --report && stockbench report a a "
+      "stockbench run --strategy=atomic,batched --stock=0 --requests=3 --output=a --report && stockbench report a a "
       "--output=b");
   ASSERT_EQ(ran.status, 0) << ran.err;
   EXPECT_THAT(read("a/sales.svg"), HasSubstr("nothing sold"));

@@ -56,7 +56,7 @@ TEST(Summary, NamesAWinnerOnlyWhereTheIntervalsSeparateIt) {
 TEST(Summary, NeverRanksTheBrokenOrTheFailing) {
   Result result = result_of({{"a", 100}, {"b", 200}, {"none", 300}});
   result.runs[1].measures[Column::failed_share] = 0.02;
-  EXPECT_THAT(text_for(result), HasSubstr("The control survived"));
+  EXPECT_THAT(text_for(result), HasSubstr("The control, which has no lock, did not break"));
   result.runs[2].verdict = Verdict::violated;
   EXPECT_THAT(text_for(result), HasSubstr("winner among the correct strategies is a"));
   EXPECT_EQ(Summary(result).status(), ExitStatus::finding);
@@ -144,7 +144,7 @@ TEST(Writers, KeepUsersTextAsTextAndFitTheTerminal) {
   EXPECT_THAT(summary_text(summary, Markup::markdown), HasSubstr("&lt;b&gt;\\|\\[한정판\\](x)"));
   EXPECT_THAT(junit_xml(&summary, nullptr), testing::ContainsRegex("<testsuite [^>]*failures=\"1\"[^>]* time=\"[0-9]"));
   EXPECT_THAT(junit_xml(&summary, nullptr), Not(HasSubstr("<b>")));
-  for (const std::string& line : split(verdict_grid(summary.cells).as_text(false), '\n'))
+  for (const std::string& line : split(verdict_grid(summary.shown()).as_text(false), '\n'))
     EXPECT_LE(display_width(line), 100U) << line;
 }
 

@@ -280,6 +280,24 @@ TEST_F(ProxiedService, RunCountsItsStatementsAndDelaysThem) {
   EXPECT_EQ(ran.json()["environment"]["proxy"], "MySQL");
 }
 
+TEST_F(ProxiedService, RunDelaysItsCommitsWhileTheRowIsLocked) {
+  const std::string run = "run --threads=4 --requests=8 --stock=8 --commit-delay=20ms --search=off --format=json";
+  const Json locked = command(run, sell_locked).first_run();
+  EXPECT_LE(locked["sales_per_second"], 50);
+  EXPECT_GE(locked["commit_delay_slept_ms"], 20);
+  EXPECT_THAT(findings_of(locked), Not(HasSubstr("no COMMIT")));
+
+  const auto sell_with_autocommit = [](MysqlConnection& db, const WebRequest&) {
+    db.run("UPDATE seats SET remain = remain - 1");
+    db.run("INSERT INTO tickets VALUES ()");
+    return 201U;
+  };
+  const Json alone = command(run, sell_with_autocommit).first_run();
+  EXPECT_GE(alone["latency_p50_ms"], 2 * 20);
+  EXPECT_THAT(findings_of(alone), HasSubstr("16 writes had no COMMIT"));
+  EXPECT_THAT(command("run --redis-rtt=1ms", sell_locked).err, HasSubstr("redis-rtt needs redis_proxy"));
+}
+
 TEST_F(ProxiedService, RunNamesTheCauseOfItsDeadlocks) {
   std::latch both_have_read(2);
   const auto upgrade = [&](MysqlConnection& db, const WebRequest&) {

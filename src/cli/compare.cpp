@@ -42,7 +42,10 @@ ExitStatus compare_command(const Options& options) {
   } else if (options.format == "junit") {
     print_result(junit_xml(nullptr, &comparison));
   } else {
-    print_result(headline_text(comparison.status(), options.markup()) + comparison_text(comparison, options.markup()));
+    Page lead(options.markup());
+    lead.answer(answer_of(nullptr, &comparison));
+    print_result(headline_text(comparison.status(), options.markup()) + lead.text() +
+                 comparison_text(comparison, options.markup()));
   }
   return comparison.status();
 }

@@ -240,7 +240,9 @@ class CommandLine {
     handled(explore, "preemptions", take_preemptions, "N",
             "For a service: search the schedules with up to this many (default: one, and more for up to 30s)");
     value(explore, "replay", options_.replay, "FILE", "For a service: run only the schedule of this saved witness");
-    value(explore, "output", options_.output, "DIR", "For a service's witness (default: a new folder under results/)");
+    value(explore, "output", options_.output, "DIR",
+          "For the report, and a service's witness (default: a new folder under results/)");
+    explore.add_flag("--report", options_.report, "Also write report.html, which shows each witness as lanes");
     explore.add_flag("--yes", options_.yes, kHelpForYes);
     explore.add_flag("--all", options_.every_schedule,
                      "Run and count every schedule, also after a violation. It is much slower");

@@ -4,7 +4,7 @@
 #include "cli/confirm_reset.h"
 #include "cli/witness_file.h"
 #include "explore/external/service_search.h"
-#include "output/exploration.h"
+#include "output/report/report.h"
 #include "session/catalog.h"
 #include "session/explore_plan.h"
 #include "session/probe.h"
@@ -87,8 +87,14 @@ Exploration run_one(const PlannedSearch& search, Servers& servers, const Options
        .time_for_more_preemptions = has_own_limit ? std::nullopt : std::optional(kTimeForMorePreemptions)});
 }
 
-void save_witnesses(const std::vector<ExploredCase>& explored, const std::string& scenario, const Options& options) {
+void save_files(const std::vector<ExploredCase>& explored, const std::string& scenario, const Environment& environment,
+                const Options& options) {
   fs::path folder;
+  if (options.report) {
+    folder = options.make_output_folder(scenario);
+    write_exploration_report(explored, environment, folder);
+    spdlog::info("saved report.html in {}", folder.string());
+  }
   int count = 0;
   for (const ExploredCase& one : explored) {
     if (!one.exploration.witness || one.exploration.saved_schedule.is_null()) continue;
@@ -140,7 +146,7 @@ ExitStatus explore_command(const Options& options) {
     if (interrupted()) break;
   }
   print_end(explored, environment, options);
-  save_witnesses(explored, scenario.name, options);
+  save_files(explored, options.scenario ? scenario.name : "explore", environment, options);
   throw_if_interrupted();
   return status;
 }

@@ -15,7 +15,7 @@ void print_run(const Options& options, const Result& result, const Summary& summ
   } else if (options.format == "csv" || options.format == "benchmark") {
     print_result(options.format == "csv" ? runs_csv(result) : benchmark_json(summary));
     for (const CellSummary& cell : summary.cells) {
-      if (options.format != "benchmark" || cell.may_win()) continue;
+      if (options.format != "benchmark" || !cell.is_shown || cell.has_valid_timings()) continue;
       spdlog::warn("{} is left out of the benchmark output: it {}", one_line(cell.label()),
                    cell.verdict == Verdict::correct ? "failed more than 1% of its requests"
                                                     : fmt::format("is {}", name_of(cell.verdict)));
@@ -24,11 +24,13 @@ void print_run(const Options& options, const Result& result, const Summary& summ
   } else if (comparison == nullptr) {
     print_result(summary_text(summary, options.markup()));
   } else {
-    // A reader looks first at the end of a terminal, and at the start of a pull request's comment.
-    std::array parts = {summary_text(summary, options.markup()), comparison_text(*comparison, options.markup())};
+    // In a pull request's comment, the comparison comes first.
+    const bool is_markdown = options.markup() == Markup::markdown;
+    std::array parts = {summary_text(summary, options.markup(), is_markdown ? nullptr : comparison),
+                        comparison_text(*comparison, options.markup())};
     if (comparison->status() == ExitStatus::ok && summary.status() != ExitStatus::ok)
       parts[1] += "But the new side does not pass by itself: see its verdicts and limits.\n";
-    if (options.markup() == Markup::markdown) std::ranges::reverse(parts);
+    if (is_markdown) std::ranges::reverse(parts);
     print_result(headline_text(worse_of(summary.status(), comparison->status()), options.markup()) + parts[0] + "\n" +
                  parts[1]);
   }

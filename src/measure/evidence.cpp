@@ -91,6 +91,12 @@ std::vector<Evidence::Finding> findings_of(const RunFacts& run) {
   const FirstMessage& remark = run.race.history->messages->remark;
   if (remark.present()) add(Finding::Kind::remark, remark.text());
   if (!run.race.database_activity.empty()) add(Finding::Kind::remark, run.race.database_activity);
+  if (const int64_t late = run.totals().commits_delayed_after_unlock; late > 0) {
+    add(Finding::Kind::remark,
+        fmt::format("{} had no COMMIT statement, so commit-delay came after the locks were released. With real "
+                    "replication, such a write holds its locks longer, and the throughput can be lower.",
+                    counted(late, "write")));
+  }
   if (run.race.deadlock_report_was_denied) {
     add(Finding::Kind::remark,
         "InnoDB's deadlock report is left out, because the account lacks the PROCESS privilege.");

@@ -19,9 +19,10 @@ double RunFacts::mean_millis_in(Phase phase) const {
   return in_millis(totals().time_in(phase)) / static_cast<double>(timings.timed_requests);
 }
 
-std::optional<Nanos> RunFacts::slept_per_round_trip() const {
-  if (totals().round_trips_delayed == 0) return std::nullopt;
-  return totals().delay_slept / totals().round_trips_delayed;
+std::optional<Nanos> RunFacts::mean_sleep_for(Delay delay) const {
+  const Slept& slept = totals().slept_for(delay);
+  if (slept.times == 0) return std::nullopt;
+  return slept.total / slept.times;
 }
 
 std::optional<Nanos> RunFacts::backlog() const {

@@ -38,7 +38,7 @@ struct RunFacts {
   std::optional<int64_t> deadlocks(DeadlockCause cause) const;
   // For each timed request.
   double mean_millis_in(Phase phase) const;
-  std::optional<Nanos> slept_per_round_trip() const;
+  std::optional<Nanos> mean_sleep_for(Delay delay) const;
   // Only in an open loop.
   std::optional<Nanos> backlog() const;
   // Only after a fault.

@@ -98,11 +98,12 @@ Request Requests::make(RequestId id, RequestKind kind, RequestId parent) const {
   return request;
 }
 
-Arrivals::Arrivals(const Settings& settings) : random_(static_cast<uint64_t>(settings.seed), 0), rate_(settings.rate) {}
+Arrivals::Arrivals(const Settings& settings) : settings_(settings), random_(static_cast<uint64_t>(settings.seed), 0) {}
 
+// A Poisson process of rate 1, with its time stretched to the wanted rate.
 Nanos Arrivals::next() {
-  seconds_ -= std::log(1 - random_.fraction()) / rate_;
-  return Nanos(static_cast<int64_t>(seconds_ * 1e9));
+  position_ -= std::log(1 - random_.fraction());
+  return Nanos(static_cast<int64_t>(settings_.seconds_for_arrivals(position_) * 1e9));
 }
 
 }  // namespace stockbench

@@ -47,9 +47,9 @@ class Arrivals {
   Nanos next();
 
  private:
+  Settings settings_;
   Random random_;
-  double rate_;
-  double seconds_ = 0;
+  double position_ = 0;
 };
 
 }  // namespace stockbench

@@ -20,6 +20,7 @@ std::string Setting::name() const { return replaced(key, "_", "-"); }
 std::string Setting::column() const { return key + (type.kind == ValueType::Kind::duration ? "_ms" : ""); }
 
 double Setting::default_value(const Settings& earlier) const {
+  if (traits.same_as) return setting_of(*traits.same_as).get(earlier);
   return traits.derive != nullptr ? traits.derive(earlier) : parse(default_text);
 }
 
@@ -73,10 +74,14 @@ void check_combination(const Settings& settings, const Values& given) {
             "duration needs stock: with no count of requests it has no default");
   refuse_if(timed && settings.rate == 0 && settings.users > 0,
             "users with duration needs a rate, or the requests cannot be shared out among them");
-  refuse_if(settings.rate * in_seconds(settings.duration) > 0.99 * kMaxRequests,
+  refuse_if(settings.ramp > 0s && settings.rate == 0, "ramp needs rate: the arrivals rise to that rate");
+  refuse_if(timed && settings.ramp > settings.duration,
+            "ramp cannot be longer than duration, which includes it: the rate would never be reached");
+  refuse_if(settings.arrivals_within(in_seconds(settings.duration)) > 0.99 * kMaxRequests,
             "rate times duration is past the limit of 100,000,000 requests");
-  const double planned = timed || settings.rate == 0 ? in_seconds(settings.duration)
-                                                     : static_cast<double>(settings.requests) / settings.rate;
+  const double planned = timed || settings.rate == 0
+                             ? in_seconds(settings.duration)
+                             : settings.seconds_for_arrivals(static_cast<double>(settings.requests));
   if (planned >= in_seconds(settings.timeout)) {
     throw InputError("the run would last {} s, but timeout is {}; raise it", rounded(planned),
                      duration_text(settings.timeout));

@@ -53,6 +53,7 @@ struct Setting {
     bool only_for_load = false;                   // so `explore` does not take it
     std::string_view search_help = {};            // if `explore` has another default
     double (*derive)(const Settings&) = nullptr;  // a default that depends on earlier settings
+    std::optional<SettingId> same_as = {};        // the earlier setting whose value is its default
   };
 
   SettingId id;

@@ -9,6 +9,9 @@
 namespace stockbench {
 
 inline constexpr int64_t kMaxRequests = 100'000'000;
+inline constexpr double kMaxStock = 1e9;
+inline constexpr double kMaxRate = 1e7;
+inline constexpr double kAutoRate = -1;
 inline constexpr int64_t kMaxItems = 8;  // keeps a request's history within 64 bytes
 inline constexpr uint8_t kMaxInstances = 64;
 inline constexpr int64_t kUnlimitedRetries = -1;
@@ -43,6 +46,9 @@ struct Settings {
 
   // Each thread asks again as soon as it is answered, until the time is over.
   bool is_open_ended() const { return duration > 0s && rate == 0; }
+  // In an open loop: how many requests arrive on average in the first `seconds`, and the inverse of that.
+  double arrivals_within(double seconds) const;
+  double seconds_for_arrivals(double count) const;
   // Buyer thread t belongs to instance t modulo the number of instances.
   int64_t threads_of(size_t instance) const {
     return (threads - static_cast<int64_t>(instance) + instances - 1) / instances;

@@ -8,8 +8,6 @@ namespace {
 
 using Words = std::vector<ValueType::Word>;
 
-constexpr double kMaxStock = 1e9;
-
 template <class T>
 double as_value(T member) {
   if constexpr (std::is_same_v<T, Nanos>) {
@@ -55,8 +53,6 @@ double default_stock(const Settings& settings) {
   const int64_t half = settings.requests * settings.quantity * settings.items / settings.products / 2;
   return std::min(static_cast<double>(std::max(half, settings.quantity)), kMaxStock);
 }
-
-double default_users(const Settings& settings) { return static_cast<double>(settings.requests); }
 
 std::vector<Setting> make_table() {
   using Scope = Setting::Scope;

@@ -12,7 +12,7 @@ std::string benchmark_json(const Summary& summary) {
   for (const CellSummary& cell : summary.cells) {
     const auto speed = cell.number(Column::sales_per_second);
     const auto p99 = cell.number(Column::sale_latency_p99_ms);
-    if (!cell.may_win() || !speed || !p99) continue;
+    if (!cell.is_shown || !cell.has_valid_timings() || !speed || !p99) continue;
     const double sold = cell.number(Column::sold).value_or(1);
     const std::pair<const char*, double> measures[] = {{"time_per_sale", 1e9 / *speed},
                                                        {"sale_latency_p99", *p99 * 1e6}};

@@ -38,12 +38,12 @@ std::string tally_of(const Exploration& exploration) {
                      counted(*exploration.preemption_bound, "preemption"));
 }
 
-void add_schedule(const std::string& title, const Witness& witness, Page& page) {
+void add_schedule(const std::string& title, const Witness& witness, Document& page) {
   page.paragraph({fmt::format("{}, with {}:", title, witness.conditions)});
   page.witness(witness);
 }
 
-void add_with_findings(const std::string& title, const Counterexample& example, Page& page) {
+void add_with_findings(const std::string& title, const Counterexample& example, Document& page) {
   add_schedule(title, example.witness(), page);
   std::vector<std::string> sentences;
   for (const Finding& finding : example.schedule.audit.findings) sentences.push_back(without_secrets(finding.text));
@@ -53,7 +53,7 @@ void add_with_findings(const std::string& title, const Counterexample& example, 
   page.paragraph(sentences);
 }
 
-void add_unjudged(const Counterexample& example, Page& page) {
+void add_unjudged(const Counterexample& example, Document& page) {
   Witness witness = example.witness();
   const bool is_long = witness.events.size() > kMostEventsUnjudged;
   if (is_long) witness.events.erase(witness.events.begin(), witness.events.end() - kMostEventsUnjudged);
@@ -79,10 +79,22 @@ ExitStatus ExploredCase::status() const {
   return exploration.cut_short.empty() ? ExitStatus::ok : ExitStatus::cannot_judge;
 }
 
+Headline ExploredCase::headline(const Environment& environment) const {
+  Headline::Kind kind = exploration.witness ? Headline::Kind::warning : Headline::Kind::success;
+  if (status() != ExitStatus::ok)
+    kind = status() == ExitStatus::finding ? Headline::Kind::failure : Headline::Kind::doubt;
+  return {kind, headline_of(*this, environment)};
+}
+
 std::string exploration_text(const ExploredCase& explored, const Environment& environment, Markup markup) {
-  const Exploration& exploration = explored.exploration;
   Page page(markup);
   page.line(headline_of(explored, environment));
+  add_exploration(explored, page);
+  return page.text();
+}
+
+void add_exploration(const ExploredCase& explored, Document& page) {
+  const Exploration& exploration = explored.exploration;
   if (!exploration.cut_short.empty() && !exploration.stopped_at_violation)
     page.line((exploration.is_replay ? "" : "The search is not complete. ") + exploration.cut_short);
   for (const std::string& sentence : exploration.not_audited) page.line(sentence);
@@ -101,7 +113,6 @@ std::string exploration_text(const ExploredCase& explored, const Environment& en
   if (exploration.deadlock_witness && !deadlock_was_shown)
     add_with_findings("A schedule with a deadlock", *exploration.deadlock_witness, page);
   if (!exploration.is_replay) page.list("Bounds", bounds_of(exploration));
-  return page.text();
 }
 
 std::string exploration_junit(const std::vector<ExploredCase>& cases, const Environment& environment) {

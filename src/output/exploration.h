@@ -16,8 +16,11 @@ struct ExploredCase {
 
   bool broke_as_expected() const { return expect.contains(exploration.verdict()); }
   ExitStatus status() const;
+  Headline headline(const Environment& environment) const;
 };
 
+// All but its headline.
+void add_exploration(const ExploredCase& explored, Document& page);
 std::string exploration_text(const ExploredCase& explored, const Environment& environment, Markup markup);
 std::string exploration_junit(const std::vector<ExploredCase>& cases, const Environment& environment);
 // A row for each.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 
@@ -11,13 +12,23 @@ namespace stockbench {
 namespace {
 
 std::string toned(const Grid::Entry& entry, bool colour) {
-  constexpr const char* kCodes[] = {"", "32", "33", "1;31", "2"};
-  std::string text = one_line(entry.text);
-  if (!colour || entry.tone == Grid::Tone::plain) return text;
-  return fmt::format("\x1b[{}m{}\x1b[0m", kCodes[static_cast<size_t>(entry.tone)], text);
+  return colour ? coloured(one_line(entry.text), entry.tone) : one_line(entry.text);
 }
 
 }  // namespace
+
+void Grid::remove_column(const std::string& heading) {
+  const auto column = std::ranges::find(headings, heading) - headings.begin();
+  if (column == std::ssize(headings)) return;
+  if (std::cmp_less(column, text_columns)) --text_columns;
+  headings.erase(headings.begin() + column);
+  for (std::vector<Entry>& row : rows) row.erase(row.begin() + column);
+}
+
+std::string coloured(const std::string& text, Grid::Tone tone) {
+  constexpr const char* kCodes[] = {"", "32", "33", "1;31", "2"};
+  return tone == Grid::Tone::plain ? text : fmt::format("\x1b[{}m{}\x1b[0m", kCodes[static_cast<size_t>(tone)], text);
+}
 
 std::string Grid::as_text(bool colour) const {
   std::vector<std::vector<Entry>> lines(1);
@@ -29,6 +40,14 @@ std::string Grid::as_text(bool colour) const {
       widths[at] = std::max(widths[at], display_width(one_line(line[at].text)));
   }
   const size_t figures = std::accumulate(widths.begin() + 1, widths.end(), size_t{0});
+  constexpr size_t kRoomForName = 30;
+  const bool lacks_room = std::min(widths[0], kRoomForName) + figures + widths.size() - 1 > kTerminalWidth;
+  if (lacks_room && !spare_headings.empty()) {
+    Grid narrower = *this;
+    narrower.remove_column(spare_headings.front());
+    narrower.spare_headings.erase(narrower.spare_headings.begin());
+    return narrower.as_text(colour);
+  }
   const size_t gap = widths[0] + figures + 2 * (widths.size() - 1) <= kTerminalWidth ? 2 : 1;
   widths[0] = std::min(widths[0], kTerminalWidth - std::min(figures + gap * (widths.size() - 1), kTerminalWidth - 4));
 

@@ -21,6 +21,7 @@ std::string junit_xml(const Summary* summary, const Comparison* comparison) {
   if (summary != nullptr) {
     JunitSuite suite(summary->scenario());
     for (const CellSummary& cell : summary->cells) {
+      if (!cell.is_shown && cell.status() == ExitStatus::ok) continue;
       const std::vector<std::string>& problems = cell.findings.empty() ? cell.doubts : cell.findings;
       suite.add(cell.label(), cell.number(Column::seconds).value_or(0), cell.status(), problems, details_of(cell));
     }

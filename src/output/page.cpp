@@ -5,6 +5,21 @@
 
 namespace stockbench {
 
+void Page::answer(const std::vector<Headline>& headlines) {
+  constexpr std::array kTones = {Grid::Tone::bad, Grid::Tone::warning, Grid::Tone::warning, Grid::Tone::plain,
+                                 Grid::Tone::good};
+  for (const Headline& headline : headlines) {
+    if (markup_ == Markup::markdown) {
+      const std::string_view emphasis = headline.kind <= Headline::Kind::doubt ? "**" : "";
+      text_ += fmt::format("{0}{1}{0}  \n", emphasis, markdown_escaped(headline.text));
+      continue;
+    }
+    const std::string text = wrapped(one_line(headline.text), kTerminalWidth, "  ");
+    text_ += (markup_ == Markup::colour ? coloured(text, kTones[std::to_underlying(headline.kind)]) : text) + "\n";
+  }
+  if (!headlines.empty()) text_ += "\n";
+}
+
 void Page::line(const std::string& sentence) {
   text_ += markup_ == Markup::markdown ? markdown_escaped(sentence) + "  \n"
                                        : wrapped(one_line(sentence), kTerminalWidth) + "\n";

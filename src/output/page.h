@@ -1,22 +1,22 @@
 #pragma once
 
-#include "model/witness.h"
-#include "output/grid.h"
+#include "output/document.h"
 
 namespace stockbench {
 
 enum class Markup { plain, colour, markdown };
 
-// Paragraphs and lists, wrapped for a terminal or escaped for Markdown.
-class Page {
+// Wrapped for a terminal, or escaped for Markdown.
+class Page : public Document {
  public:
   explicit Page(Markup markup) : markup_(markup) {}
 
-  void line(const std::string& sentence);
-  void paragraph(const std::vector<std::string>& sentences);
-  void list(const std::string& title, const std::vector<std::string>& items);
-  void witness(const Witness& witness);
-  void grid(const Grid& grid);
+  void answer(const std::vector<Headline>& headlines) override;
+  void line(const std::string& sentence) override;
+  void paragraph(const std::vector<std::string>& sentences) override;
+  void list(const std::string& title, const std::vector<std::string>& items) override;
+  void witness(const Witness& witness) override;
+  void grid(const Grid& grid) override;
 
   const std::string& text() const { return text_; }
 

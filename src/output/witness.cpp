@@ -47,30 +47,37 @@ std::string title_of(const Witness& witness) {
   return fmt::format("A schedule that breaks, with {}:", witness.conditions);
 }
 
+std::vector<WitnessTurn> turns_of(const Witness& witness) {
+  std::vector<WitnessTurn> turns;
+  std::map<size_t, std::string> open_requests;  // by buyer
+  for (const ScheduleEvent& event : witness.events) {
+    const bool follows_own_event = !turns.empty() && turns.back().actor == event.buyer;
+    if (!follows_own_event)
+      turns.push_back({event.buyer, event.is_background ? "background" : fmt::format("buyer {}", event.buyer + 1)});
+    std::vector<WitnessTurn::Line>& lines = turns.back().lines;
+    const bool is_open = std::exchange(open_requests[event.buyer], event.request) == event.request;
+    if (!event.request.empty() && !(is_open && follows_own_event))
+      lines.push_back({one_line(event.request) + (is_open ? ", continued" : "")});
+    lines.push_back({caption(event), !event.request.empty()});
+    if (event.kind == ScheduleEvent::Kind::response) open_requests.erase(event.buyer);
+  }
+  return turns;
+}
+
 std::vector<std::string> witness_lines(const Witness& witness, size_t width) {
   const bool has_background = std::ranges::any_of(witness.events, &ScheduleEvent::is_background);
   const size_t name_width = std::string_view(has_background ? "background" : "buyer 1").size();
   std::vector<std::string> lines;
-  const ScheduleEvent* previous = nullptr;
-  std::map<size_t, std::string> open_requests;  // by buyer
-  for (const ScheduleEvent& event : witness.events) {
-    const std::string name = event.is_background ? "background" : fmt::format("buyer {}", event.buyer + 1);
+  for (const WitnessTurn& turn : turns_of(witness)) {
     std::string label =
-        fmt::format("{:{}}", name, name_width + 2 + std::min(kIndentPerBuyer * event.buyer, kMostIndent));
-    const bool follows_own_event = previous != nullptr && previous->buyer == event.buyer;
-    if (follows_own_event) label.assign(label.size(), ' ');
-    const auto add = [&](const std::string& text, const std::string& indent) {
-      for (const std::string& line : split(wrapped(text, width - label.size() - indent.size(), "  "), '\n')) {
-        lines.push_back(fmt::format("{}{}{}", label, indent, line));
+        fmt::format("{:{}}", turn.name, name_width + 2 + std::min(kIndentPerBuyer * turn.actor, kMostIndent));
+    for (const WitnessTurn::Line& line : turn.lines) {
+      const std::string indent = line.is_inside_request ? "  " : "";
+      for (const std::string& part : split(wrapped(line.text, width - label.size() - indent.size(), "  "), '\n')) {
+        lines.push_back(fmt::format("{}{}{}", label, indent, part));
         label.assign(label.size(), ' ');
       }
-    };
-    const bool is_open = std::exchange(open_requests[event.buyer], event.request) == event.request;
-    if (!event.request.empty() && !(is_open && follows_own_event))
-      add(one_line(event.request) + (is_open ? ", continued" : ""), "");
-    add(caption(event), event.request.empty() ? "" : "  ");
-    if (event.kind == ScheduleEvent::Kind::response) open_requests.erase(event.buyer);
-    previous = &event;
+    }
   }
   return lines;
 }

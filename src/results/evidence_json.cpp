@@ -111,6 +111,7 @@ Json evidence_json(const Evidence& evidence) {
   if (evidence.steady_sales_per_second) append(object, "steady_sales_per_second", *evidence.steady_sales_per_second);
   append(object, "over_time", over_time_json(evidence.over_time));
   append(object, "limits", std::move(limits));
+  if (evidence.capacity_search) append(object, "capacity_search", *evidence.capacity_search);
   for (const TestedItem& item : evidence.tested) object["tested"].push_back({{"name", item.name}, {"text", item.text}});
   for (const Evidence::StepLatency& step : evidence.steps) {
     object["steps"].push_back({{"name", step.name},
@@ -137,6 +138,7 @@ Evidence read_evidence(const Json& stored) {
   evidence.latency_curve_ms = read_curve(field(stored, "latency_curve"));
   evidence.sale_latency_curve_ms = read_curve(field(stored, "sale_latency_curve"));
   evidence.steady_sales_per_second = number_in(stored, "steady_sales_per_second");
+  evidence.capacity_search = to_integer(text_in(stored, "capacity_search"));
   evidence.over_time = read_over_time(field(stored, "over_time"));
   for (const Json& limit : field(stored, "limits")) evidence.limits.push_back(read_limit(limit));
   for (const Json& item : field(stored, "tested"))

@@ -9,6 +9,16 @@
 namespace stockbench {
 namespace {
 
+// A search for capacity varies the rate, and with it the length of the run and the stock.
+bool varies_in_a_search(SettingId id, const std::vector<CellRuns*>& siblings) {
+  std::map<int64_t, std::optional<double>> value_in_search;
+  return std::ranges::any_of(siblings, [&](const CellRuns* cell) {
+    const std::optional<int64_t> search = cell->first().evidence.capacity_search;
+    const std::optional<double> value = cell->key.settings[id];
+    return search && (id == SettingId::rate || value_in_search.try_emplace(*search, value).first->second != value);
+  });
+}
+
 // The settings that tell the cells of one case apart. One that only follows from an earlier one, as stock does from
 // requests, tells no more cells apart, and is left out.
 std::vector<SettingId> swept_settings(const std::vector<CellRuns*>& siblings) {
@@ -17,6 +27,7 @@ std::vector<SettingId> swept_settings(const std::vector<CellRuns*>& siblings) {
   size_t distinct = 1;
   for (const SettingId id : kSettingIds) {
     if (distinct == siblings.size()) break;
+    if (varies_in_a_search(id, siblings)) continue;
     auto with_this_one = values_so_far;
     for (size_t cell = 0; cell < siblings.size(); ++cell)
       with_this_one[cell].push_back(siblings[cell]->key.settings[id]);
@@ -26,6 +37,7 @@ std::vector<SettingId> swept_settings(const std::vector<CellRuns*>& siblings) {
     values_so_far = std::move(with_this_one);
     swept.push_back(id);
   }
+  if (varies_in_a_search(SettingId::rate, siblings)) swept.push_back(SettingId::rate);
   return swept;
 }
 

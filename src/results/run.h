@@ -90,6 +90,7 @@ struct Evidence {
   std::optional<double> steady_sales_per_second;  // without the end of the run, in which no more requests arrive
   std::vector<Slice> over_time;
   std::vector<ColumnLimit> limits;
+  std::optional<int64_t> capacity_search;  // with `rate = auto`, the number of the search that chose this run's rate
 };
 
 // How the search of a run's cell ended.

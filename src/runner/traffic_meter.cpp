@@ -24,8 +24,40 @@ void TrafficMeter::arrived(const ExchangeRef& exchange) {
     held_for_fault_ = exchange;
     history_->control->attention.raise();
   } else {
-    exchange->send_at(exchange->arrived + run_.settings.rtt);
+    const Nanos replication = commits_a_write(exchange->call) ? run_.settings.commit_delay : 0s;
+    exchange->send_at(exchange->arrived + round_trip_of(exchange->call) + replication);
   }
+}
+
+Nanos TrafficMeter::round_trip_of(const Call& call) const {
+  return call.server == Server::redis ? run_.settings.redis_rtt : run_.settings.rtt;
+}
+
+bool TrafficMeter::commits_a_write(const Call& call) const {
+  return call.server == Server::mysql && have_written_.contains(call.session) && is_commit(call.text);
+}
+
+void TrafficMeter::note_delays(const Exchange& exchange) {
+  Nanos held = exchange.sent - exchange.arrived;
+  const Nanos round_trip = round_trip_of(exchange.call);
+  if (commits_a_write(exchange.call)) {
+    counters_.slept_for(Delay::commit).add(held - round_trip);
+    held = round_trip;
+  }
+  const Delay delay = exchange.call.server == Server::redis ? Delay::redis_round_trip : Delay::round_trip;
+  if (round_trip > 0s) counters_.slept_for(delay).add(held);
+}
+
+bool TrafficMeter::note_writes(const Exchange& exchange) {
+  const Call& call = exchange.call;
+  const Answer& answer = exchange.answer;
+  if (run_.settings.commit_delay == 0s || call.server != Server::mysql || call.kind == Call::Kind::other) return false;
+  const SqlStatement statement(call.text);
+  const bool wrote = (!answer.has_result_set && answer.rows > 0) || statement.calls_procedure();
+  if (wrote && answer.error.empty()) have_written_.insert(call.session);
+  if (answer.in_transaction) return false;
+  const bool had_written = have_written_.erase(call.session) > 0;
+  return had_written && answer.error.empty() && !is_among(statement.verb(), {"commit", "rollback"});
 }
 
 bool TrafficMeter::asks_for_fault(const Call& call) {
@@ -38,14 +70,21 @@ bool TrafficMeter::asks_for_fault(const Call& call) {
 }
 
 void TrafficMeter::answered(const ExchangeRef& exchange) {
-  exchange->reply();
-  const Nanos time = Clock::now() - exchange->arrived;
   const std::lock_guard lock(mutex_);
-  if (history_ == nullptr || !history_->control->go.raised()) return;
-  if (run_.settings.rtt > 0s && !exchange->answer.is_lost) {
-    ++counters_.round_trips_delayed;
-    counters_.delay_slept += exchange->sent - exchange->arrived;
+  if (history_ == nullptr || !history_->control->go.raised()) {
+    exchange->reply();
+    return;
   }
+  if (!exchange->answer.is_lost) note_delays(*exchange);
+  Time reply = Clock::now();
+  // The proxy changes no command, so here it can only hold the reply.
+  if (note_writes(*exchange)) {
+    reply += run_.settings.commit_delay;
+    counters_.slept_for(Delay::commit).add(run_.settings.commit_delay);
+    ++counters_.commits_delayed_after_unlock;
+  }
+  exchange->reply_at(reply);
+  const Nanos time = reply - exchange->arrived;
   const bool is_counted = exchange->call.kind != Call::Kind::other;
   if (exchange->call.server == Server::redis) {
     counters_.time_in(Phase::redis) += time;

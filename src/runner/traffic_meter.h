@@ -2,6 +2,7 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "history/history.h"
 #include "proxy/exchange.h"
@@ -9,7 +10,7 @@
 
 namespace stockbench {
 
-// Counts and times what a service sends through its proxies during one race. It also adds `rtt`, and asks for the
+// Counts and times what a service sends through its proxies during one race. It also adds the delays, and asks for the
 // fault. It cannot tell which request a statement belongs to, so background jobs are counted too.
 class TrafficMeter : public TrafficObserver {
  public:
@@ -26,6 +27,11 @@ class TrafficMeter : public TrafficObserver {
 
  private:
   bool asks_for_fault(const Call& call);
+  Nanos round_trip_of(const Call& call) const;
+  bool commits_a_write(const Call& call) const;
+  void note_delays(const Exchange& exchange);
+  // Gives true if it has committed a write with no COMMIT.
+  bool note_writes(const Exchange& exchange);
   void note_statement(const Exchange& exchange);
 
   RunContext run_;
@@ -33,6 +39,7 @@ class TrafficMeter : public TrafficObserver {
   History* history_;  // null after `stop`
   Counters counters_;
   std::map<int64_t, std::vector<std::string>> transactions_;  // the statements of each MySQL session's open one
+  std::set<int64_t> have_written_;  // the MySQL sessions whose open transaction has; only with `commit-delay`
   ExchangeRef held_for_fault_;
 };
 

@@ -7,8 +7,8 @@
 
 namespace stockbench {
 
-std::vector<size_t> run_against(const Plan& plan, const SessionOptions& options, Servers& servers, Saver& saver,
-                                Result& result) {
+CellsOfRuns run_against(const Plan& plan, const SessionOptions& options, Servers& servers, Saver& saver,
+                        Result& result) {
   const AgainstOptions& given = options.against.value();
   Against& against = result.against.emplace(
       Against{.name = given.base.name(), .threshold_percent = given.threshold_percent, .budget = given.budget});
@@ -47,7 +47,7 @@ std::vector<size_t> run_against(const Plan& plan, const SessionOptions& options,
     cell_of_run.resize(result.runs.size(), index);
     saver.save_if_cheap();
   }
-  return cell_of_run;
+  return {plan.cells, cell_of_run};
 }
 
 }  // namespace stockbench

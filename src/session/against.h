@@ -1,12 +1,11 @@
 #pragma once
 
-#include "session/saver.h"
-#include "session/session.h"
+#include "session/rounds.h"
 
 namespace stockbench {
 
-// Runs each cell in turns with its base. Returns the index of each run's cell.
-std::vector<size_t> run_against(const Plan& plan, const SessionOptions& options, Servers& servers, Saver& saver,
-                                Result& result);
+// Runs each cell in turns with its base.
+CellsOfRuns run_against(const Plan& plan, const SessionOptions& options, Servers& servers, Saver& saver,
+                        Result& result);
 
 }  // namespace stockbench

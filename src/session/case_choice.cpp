@@ -115,6 +115,9 @@ void overlay(Sweeps& lower, const Sweeps& upper) {
   if (upper.contains(SettingId::requests)) lower.erase(SettingId::duration);
   if (upper.contains(SettingId::duration) && upper.at(SettingId::duration) != std::vector<double>{0})
     lower.erase(SettingId::requests);
+  // A ramp leads to a rate, and means nothing without it.
+  if (upper.contains(SettingId::rate) && upper.at(SettingId::rate) == std::vector<double>{0})
+    lower.erase(SettingId::ramp);
   for (const auto& [name, values] : upper) lower[name] = values;
 }
 

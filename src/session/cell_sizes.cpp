@@ -68,6 +68,7 @@ Values CellSizes::shortened(double share, double requests, Nanos planned) const 
   const Nanos timeout = std::chrono::ceil<std::chrono::seconds>(planned + std::max(budget_, kShortestTimeout));
   Values size = {{SettingId::stock, stock_for(share, requests)},
                  {SettingId::timeout, static_cast<double>(std::min(timeout, settings.timeout).count())}};
+  if (settings.ramp > 0s) size[SettingId::ramp] = std::floor(share * static_cast<double>(settings.ramp.count()));
   if (settings.users > 0) size[SettingId::users] = std::ceil(share * static_cast<double>(settings.users));
   return size;
 }

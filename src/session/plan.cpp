@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "model/requests.h"
 #include "session/catalog.h"
+#include "session/rate_trials.h"
 
 namespace stockbench {
 namespace {
@@ -41,6 +42,11 @@ void add_cells(const Scenario& scenario, const ChosenCase& chosen, const Sweeps&
   for (const Values& values : combinations(sweeps, workload->settings())) {
     Cell& cell = plan.cells.emplace_back(make_cell(scenario, entry, workload, values));
     cell.limits = column_limits(limits);
+    if (searches_capacity(values, workload->settings())) {
+      if (base) throw InputError("--against needs the same load on both sides, so give rate a number and not auto");
+      if (sweeps.contains(SettingId::rate) && sweeps.at(SettingId::rate).size() > 1)
+        throw InputError("rate cannot list auto with other values: auto chooses the rates itself");
+    }
     if (base) {
       plan.base_cells.push_back(in_context("--against", [&] {
         return make_cell(scenario, entry, base_workload ? base_workload : workload,
@@ -63,14 +69,18 @@ std::vector<Cell> Plan::cells_of_both_sides() const {
 }
 
 Cell make_cell(const Scenario& scenario, const Case& entry, const WorkloadRef& workload, const Values& values) {
+  // A search for capacity is checked at a rate that is about as low as it will go.
+  constexpr double kLowRate = 10;
+  const SettingUse& use = workload->settings();
+  const Values first_values = searches_capacity(values, use) ? at_rate(values, use, kLowRate) : values;
   Cell cell{.scenario = scenario.name,
             .name = entry.name,
             .workload = workload,
-            .settings = resolve(values, workload->settings()),
+            .settings = resolve(first_values, workload->settings()),
             .given = values,
             .expect = entry.expect,
             .description = scenario.description};
-  check_combination(cell.settings, values);
+  check_combination(cell.settings, first_values);
   in_context(workload->name(), [&] { workload->check(cell.settings); });
   return cell;
 }
@@ -96,7 +106,7 @@ Plan make_plan(const Scenario& scenario, const CaseFlags& case_flags, std::optio
   }
   const auto limit_is_idle = [](const Cell& cell) {
     const Settings& settings = cell.settings;
-    return settings.per_user > 0 &&
+    return settings.per_user > 0 && !searches_capacity(cell.given, cell.workload->settings()) &&
            (settings.users == 0 || settings.users * settings.per_user >= Requests(settings).count());
   };
   if (std::ranges::any_of(plan.cells, limit_is_idle)) {

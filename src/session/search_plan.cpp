@@ -91,7 +91,9 @@ SearchPlan plan_search_of_cell(const Workload& workload, const Settings& setting
   for (const Setting& setting : settings_table()) {
     if (!setting.traits.only_for_load) given[setting.id] = setting.get(settings);
   }
-  for (const SettingId chosen : {requests, stock, users, seed, rtt, stall, stall_share}) given.erase(chosen);
+  for (const SettingId chosen :
+       {requests, stock, users, seed, rtt, redis_rtt, commit_delay, stall, stall_share, timeout})
+    given.erase(chosen);
   given[threads] = has_rival_buyers(settings) ? 2 : 1;
   given[instances] = std::min(given.at(instances), given.at(threads));
   given[max_pause] = settings.stall_share > 0 ? setting_of(stall).get(settings) : 0;

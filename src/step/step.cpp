@@ -14,22 +14,22 @@ void StepContext::sleep(Step step, Nanos time) {
   if (scheduler_ == nullptr) std::this_thread::sleep_for(time);
 }
 
+void StepContext::add(Delay delay) {
+  if (!has(delay)) return;
+  const Time start = Clock::now();
+  std::this_thread::sleep_for(delays_.length(delay));
+  counters_.slept_for(delay).add(Clock::now() - start);
+}
+
 ActiveStep::ActiveStep(StepContext& context, const Step& step)
     : context_(context), phase_(step.phase), listing_(step.listing), text_(step.text) {
   if (context.scheduler_ != nullptr) context.scheduler_->starting(context, step);
   start_ = Clock::now();
   if (step.kind == Step::Kind::sql) ++context.counters_.sql_statements;
   if (step.kind == Step::Kind::redis) ++context.counters_.redis_commands;
-  const bool is_round_trip =
-      step.kind == Step::Kind::sql || step.kind == Step::Kind::redis || step.kind == Step::Kind::remote;
-  if (is_round_trip && context.rtt_ > 0s && context.scheduler_ == nullptr) add_round_trip_delay();
-}
-
-// One sleep before sending keeps a lock held as long as half a sleep on each side would.
-void ActiveStep::add_round_trip_delay() {
-  std::this_thread::sleep_for(context_.rtt_);
-  ++context_.counters_.round_trips_delayed;
-  context_.counters_.delay_slept += Clock::now() - start_;
+  // One sleep before sending keeps a lock held as long as half a sleep on each side would.
+  if (step.kind == Step::Kind::sql || step.kind == Step::Kind::remote) context.add(Delay::round_trip);
+  if (step.kind == Step::Kind::redis) context.add(Delay::redis_round_trip);
 }
 
 ActiveStep::~ActiveStep() {

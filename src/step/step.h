@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/event.h"
 #include "history/history.h"
@@ -47,6 +48,18 @@ struct ProgramPoint {
   uint64_t state = 0;  // those, and every value that the script can reach
 };
 
+// The length of each Delay.
+struct Delays {
+  Nanos round_trip{0};
+  Nanos redis_round_trip{0};
+  Nanos commit{0};
+
+  static Delays of(const Settings& settings) { return {settings.rtt, settings.redis_rtt, settings.commit_delay}; }
+  Nanos length(Delay delay) const {
+    return std::array{round_trip, redis_round_trip, commit}[std::to_underlying(delay)];
+  }
+};
+
 class StepContext;
 
 // Takes over time and the order of steps. `explore` and the tests install one; a race has none.
@@ -64,8 +77,12 @@ class Scheduler {
 class StepContext {
  public:
   // For a buyer's thread.
-  StepContext(History& history, size_t thread, Nanos rtt, Scheduler* scheduler)
-      : history_(history), counters_(history.counters[thread]), thread_(thread), rtt_(rtt), scheduler_(scheduler) {}
+  StepContext(History& history, size_t thread, Delays delays, Scheduler* scheduler)
+      : history_(history),
+        counters_(history.counters[thread]),
+        thread_(thread),
+        delays_(delays),
+        scheduler_(scheduler) {}
   // For a background thread of an instance. Its steps are no part of any request's time, so they go to its own
   // counters.
   StepContext(History& history, Counters& counters, Scheduler* scheduler)
@@ -91,6 +108,10 @@ class StepContext {
   // For something that another buyer does. Only within an ActiveStep. False if the deadline came first.
   bool wait(Event& event, Time deadline);
   void sleep(Step step, Nanos time);
+  // A search has no delays.
+  bool has(Delay delay) const { return scheduler_ == nullptr && delays_.length(delay) > 0s; }
+  // Only within an ActiveStep.
+  void add(Delay delay);
 
  private:
   friend class ActiveStep;
@@ -98,7 +119,7 @@ class StepContext {
   History& history_;
   Counters& counters_;
   std::optional<size_t> thread_;
-  Nanos rtt_{0};
+  Delays delays_;
   Nanos skipped_{0};
   Scheduler* scheduler_;
   RequestId request_ = 0;
@@ -120,8 +141,6 @@ class ActiveStep {
   void set_deadlock_victim() { result_ = {std::string(kDeadlockVictim), true}; }
 
  private:
-  void add_round_trip_delay();
-
   StepContext& context_;
   Phase phase_;
   Step::Listing listing_;

@@ -22,12 +22,17 @@ class Backoff {
   Random random_;
 };
 
+// A proxy delays the service's own round trips instead.
+inline Delays delays_of_buyers(const RunContext& run) {
+  return run.needs.proxies.any() ? Delays() : Delays::of(run.settings);
+}
+
 // The parts that one buyer thread works with. A client reaches the servers, and waits, only through these.
 class Buyer {
  public:
   Buyer(Instance& instance, size_t thread)
       : instance_(instance),
-        steps_(instance.history(), thread, instance.run().rtt_of_buyers(), instance.interceptor()),
+        steps_(instance.history(), thread, delays_of_buyers(instance.run()), instance.interceptor()),
         attempt_(instance, steps_),
         sql_(instance, steps_, attempt_),
         redis_(instance, steps_, attempt_),

@@ -22,8 +22,6 @@ struct RunContext {
   std::multimap<std::string, std::string> foreign_keys;  // child table to parent
   RequestKeys request_keys{0, 0};
 
-  // A proxy delays the service's own round trips instead.
-  Nanos rtt_of_buyers() const { return needs.proxies.any() ? 0s : settings.rtt; }
   std::string table(std::string_view name) const { return table_prefix + std::string(name); }
   // For Redis keys and named locks, both of which are server-wide.
   std::string key(std::string_view name) const { return name_prefix + std::string(name); }

@@ -32,8 +32,10 @@ SqlResult SqlSession::send(MysqlConnection& connection, const std::string& state
       {.kind = Step::Kind::sql, .phase = phase, .text = statement, .order = order, .connection = connection.id()});
   try {
     Interceptor* search = instance_.interceptor();
-    SqlResult result =
-        search != nullptr ? search->run_sql(steps_, connection, detail) : connection.run(statement, detail);
+    const bool is_in_transaction = in_transaction_ && &connection == &*connection_;
+    const auto place = is_in_transaction ? DelayedCommits::Place::in_transaction : DelayedCommits::Place::alone;
+    SqlResult result = search != nullptr ? search->run_sql(steps_, connection, detail)
+                                         : delayed_commits_.run(connection, statement, detail, place);
     const bool result_is_of_interest = order == Step::Order::matters && phase != Phase::commit;
     if (result_is_of_interest && step.is_watched()) step.set_result(result.summary());
     return result;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "workload/attempt.h"
+#include "workload/delayed_commits.h"
 
 namespace stockbench {
 
@@ -28,7 +29,7 @@ class SqlSession {
   };
 
   SqlSession(Instance& instance, StepContext& steps, Attempt& attempt)
-      : instance_(instance), steps_(steps), attempt_(attempt) {}
+      : instance_(instance), steps_(steps), attempt_(attempt), delayed_commits_(steps) {}
 
   // A transaction holds a pooled connection from BEGIN to its end.
   void begin();
@@ -72,6 +73,7 @@ class SqlSession {
   Instance& instance_;
   StepContext& steps_;
   Attempt& attempt_;
+  DelayedCommits delayed_commits_;
   int held_from_main_pool_ = 0;
   Lease connection_;  // during a transaction, or while it is pinned
   bool in_transaction_ = false;

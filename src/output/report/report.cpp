@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "output/report/charts.h"
 #include "output/report/html.h"
-#include "output/witness.h"
+#include "output/run_description.h"
 #include "output/writers.h"
 #include "results/compare.h"
 #include "results/compare_pairs.h"
@@ -20,13 +20,10 @@ namespace {
 constexpr size_t kTableRows = 100;
 constexpr size_t kCellsExplained = 20;
 constexpr size_t kTimelines = 4;
-constexpr size_t kConclusions = 6;
 
 // Up to half are findings. Then comes the fastest cell of each case, then its second, and so on. They keep the
 // result's order.
-std::vector<const CellSummary*> most_telling(const Summary& summary, size_t count) {
-  std::vector<const CellSummary*> cells;
-  for (const CellSummary& cell : summary.cells) cells.push_back(&cell);
+CellList most_important(CellList cells, size_t count) {
   if (cells.size() <= count) return cells;
   std::ranges::stable_sort(cells, std::greater(), [](const CellSummary* cell) {
     return std::pair(cell->may_win(), cell->number(Column::sales_per_second));
@@ -44,68 +41,48 @@ std::vector<const CellSummary*> most_telling(const Summary& summary, size_t coun
   return cells;
 }
 
-// By itself, the control's name would read as "no strategy".
-std::string label_in_a_sentence(const CellSummary& cell) {
-  const RunStrategy& strategy = cell.first().strategy;
-  const bool is_bare_control =
-      strategy.is_control && cell.repeats.swept.empty() && cell.first().case_name == strategy.name;
-  return is_bare_control ? fmt::format("the unguarded control ({})", strategy.name) : cell.label();
+void add_environment(HtmlPage& page, const Environment& environment) {
+  page.heading(2, "Environment");
+  Grid grid{{"name", "value"}, 2};
+  for (const auto& [name, value] : describe(environment)) grid.rows.push_back({{name}, {value}});
+  page.grid(grid);
+  page.line("To repeat this run:");
+  page.code(environment.command);
 }
 
 class ResultSections {
  public:
   ResultSections(HtmlPage& page, const Result& result, std::string file_prefix)
-      : page_(page), summary_(result), file_prefix_(std::move(file_prefix)) {
-    subject_ = {most_telling(summary_, kCellsInAChart),
-                result.environment.server_and_version() + "; " + summary_.load()};
+      : page_(page), summary_(result), cells_(summary_.shown()), file_prefix_(std::move(file_prefix)) {
+    subject_ = {most_important(cells_, kCellsInAChart),
+                result.environment.server_and_version() + "; " + load_text(summary_)};
   }
 
   std::string title() const { return "stockbench: " + summary_.scenario(); }
   const std::string& conditions() const { return subject_.conditions; }
 
-  void add_answer() {
-    page_.paragraph(summary_.conditions() + "; " + summary_.load(), "faint");
-    for (const Verdict verdict :
-         {Verdict::correct, Verdict::violated, Verdict::unsafe, Verdict::undersold, Verdict::inconclusive}) {
-      constexpr const char* kLeads[] = {
-          "Correct", "Undersold, turning buyers away while stock remained", "Inconclusive",
-          "Unsafe, as some order of two buyers' steps leaves the data wrong", "Violated, leaving the data wrong"};
-      std::vector<std::string> labels;
-      for (const CellSummary& cell : summary_.cells) {
-        if (cell.verdict == verdict) labels.push_back(label_in_a_sentence(cell));
-      }
-      const std::string names =
-          labels.empty() ? "not one"
-          : labels.size() <= kCellsInAChart
-              ? fmt::to_string(fmt::join(labels, ", "))
-              : fmt::format("{} of {}", with_commas(std::ssize(labels)), counted(std::ssize(summary_.cells), "cell"));
-      if (!labels.empty() || verdict == Verdict::correct)
-        page_.paragraph(fmt::format("{}: {}.", kLeads[static_cast<size_t>(verdict)], names), "answer");
-    }
-    const std::span conclusions(summary_.conclusions);
-    for (const std::string& sentence : conclusions.first(std::min(conclusions.size(), kConclusions)))
-      page_.paragraph(sentence, "answer");
-    say_if_cut(kConclusions, conclusions.size(), "conclusions");
-    for (const std::string& sentence : summary_.cautions) page_.paragraph(sentence, "caution");
+  void add_answer(const Comparison* comparison) {
+    page_.answer(answer_of(&summary_, comparison));
+    for (const std::string& sentence : summary_.cautions) page_.styled(sentence, "caution");
+    page_.heading(2, "What ran");
+    add_what_ran(summary_, page_);
+    page_.list("What differs between the cases", case_differences(summary_));
+    page_.list("What was tested", tested_items(summary_));
   }
 
   void add_details() {
     add_verdicts();
-    page_.heading(2, "Speed");
-    say_if_cut(kCellsInAChart, summary_.cells.size(), "cells in each chart, findings and each case's fastest first");
-    add(sales_chart(subject_));
-    add(latency_chart(subject_));
-    add(outcomes_chart(subject_));
-    add(time_spent_chart(subject_));
-    add_section("Sweeps", sweep_charts(summary_, subject_.conditions));
-    add_section("Over the run", over_time_charts(subject_));
-    std::vector<Chart> timelines;
-    for (const CellSummary* cell : subject_.cells) {
-      auto timeline = timelines.size() < kTimelines ? timeline_chart(*cell, timelines.size() + 1) : std::nullopt;
-      if (timeline) timelines.push_back(std::move(*timeline));
+    const std::vector<Chart> sweeps = sweep_charts(summary_, subject_.conditions);
+    // The lines of a sweep say more than a bar for each of its cells.
+    if (is_large_sweep(cells_)) {
+      add_section("Sweeps", sweeps);
+    } else {
+      add_speed();
+      add_section("Sweeps", sweeps);
+      add_section("Over the run", over_time_charts(subject_));
     }
-    add_section("How it broke", std::move(timelines));
-    add_environment();
+    add_timelines();
+    add_environment(page_, summary_.environment);
   }
 
  private:
@@ -114,90 +91,107 @@ class ResultSections {
     page_.chart(std::move(chart));
   }
 
-  void add_section(const std::string& heading, std::vector<Chart> charts) {
+  void add_section(const std::string& heading, const std::vector<Chart>& charts) {
     if (!charts.empty()) page_.heading(2, heading);
-    for (Chart& chart : charts) add(std::move(chart));
+    for (const Chart& chart : charts) add(chart);
   }
 
   void say_if_cut(size_t shown, size_t all, std::string_view what) {
     if (all > shown)
-      page_.paragraph(fmt::format("Showing {} of {} {}.", shown, with_commas(static_cast<int64_t>(all)), what),
-                      "faint");
+      page_.styled(fmt::format("Showing {} of {} {}.", shown, with_commas(static_cast<int64_t>(all)), what), "faint");
+  }
+
+  void add_table() {
+    say_if_cut(kTableRows, cells_.size(), "cells, findings and each case's fastest first; result.json has them all");
+    const CellList rows = most_important(cells_, kTableRows);
+    page_.grid(verdict_grid(rows));
+    if (!std::ranges::all_of(rows, &CellSummary::may_win)) {
+      page_.styled(
+          "A speed in brackets is not ranked: that strategy broke, exceeded a limit, or failed more than 1% of its "
+          "requests.",
+          "faint");
+    }
   }
 
   void add_verdicts() {
     page_.heading(2, "Verdicts");
-    say_if_cut(kTableRows, summary_.cells.size(),
-               "cells, findings and each case's fastest first; result.json has them all");
-    std::vector<CellSummary> rows;
-    for (const CellSummary* cell : most_telling(summary_, kTableRows)) rows.push_back(*cell);
-    page_.table(verdict_grid(rows));
-    if (!std::ranges::all_of(rows, &CellSummary::may_win)) {
-      page_.paragraph("A speed in brackets is not ranked: that strategy broke, or failed more than 1% of its requests.",
-                      "faint");
+    if (is_large_sweep(cells_)) {
+      page_.grid(sweep_grid(cells_));
+      page_.folded("A row for each cell", [&] { add_table(); });
+    } else {
+      add_table();
     }
-    std::erase_if(rows, [](const CellSummary& cell) { return remarks_on(cell).empty(); });
-    for (const CellSummary& cell : std::span(rows).first(std::min(rows.size(), kCellsExplained))) {
-      page_.heading(3, cell.label());
-      page_.list(remarks_on(cell));
-      if (const std::optional<Witness>& witness = cell.first().evidence.witness) {
-        page_.paragraph(title_of(*witness));
-        page_.code(fmt::to_string(fmt::join(witness_lines(*witness, kTerminalWidth), "\n")));
-      }
-      const std::optional<std::string>& innodb = cell.repeats.worst().evidence.innodb_deadlock;
-      if (innodb) page_.folded_code("InnoDB's report of one of these deadlocks", *innodb);
+    CellList explained = cells_to_explain(summary_);
+    std::erase_if(explained, [](const CellSummary* cell) {
+      return remarks_on(*cell).empty() && cell->first().evidence.steps.empty();
+    });
+    for (const CellSummary* cell : most_important(explained, kCellsExplained)) {
+      add_explanation(*cell, summary_.environment, page_);
+      const std::optional<std::string>& innodb = cell->repeats.worst().evidence.innodb_deadlock;
+      if (innodb) page_.folded("InnoDB's report of one of these deadlocks", [&] { page_.code(*innodb); });
     }
-    say_if_cut(kCellsExplained, rows.size(), "explanations");
+    say_if_cut(kCellsExplained, explained.size(), "explanations");
   }
 
-  void add_environment() {
-    page_.heading(2, "Environment");
-    Grid grid{{"name", "value"}, 2};
-    for (const auto& [name, value] : describe(summary_.environment)) grid.rows.push_back({{name}, {value}});
-    page_.table(grid);
-    page_.paragraph("To repeat this run:");
-    page_.code(summary_.environment.command);
+  // One bar has nothing to be compared with, so a single cell gets tables.
+  void add_speed() {
+    page_.heading(2, "Speed");
+    say_if_cut(kCellsInAChart, cells_.size(), "cells in each chart, findings and each case's fastest first");
+    const bool has_several = cells_.size() > 1;
+    if (has_several) add(sales_chart(subject_));
+    add(latency_chart(subject_));
+    if (has_several) {
+      add(outcomes_chart(subject_));
+      add(time_spent_chart(subject_));
+    } else {
+      page_.grid(outcomes_grid(*cells_.front()));
+      page_.grid(time_spent_grid(*cells_.front()));
+    }
+  }
+
+  void add_timelines() {
+    std::vector<Chart> timelines;
+    for (const CellSummary* cell : most_important(cells_to_explain(summary_), kCellsInAChart)) {
+      auto timeline = timelines.size() < kTimelines ? timeline_chart(*cell, timelines.size() + 1) : std::nullopt;
+      if (timeline) timelines.push_back(std::move(*timeline));
+    }
+    add_section("How it broke", timelines);
   }
 
   HtmlPage& page_;
   Summary summary_;
+  CellList cells_;
   std::string file_prefix_;
   Subject subject_;
 };
 
 void add_before_and_after(HtmlPage& page, Comparison comparison, const std::string& conditions) {
-  if (std::ranges::none_of(comparison.cells, [](const CellChange& cell) { return cell.verdict.has_value(); })) return;
   page.heading(2, "Before and after");
-  page.paragraph(comparison.conclusion(), "answer");
-  page.paragraph(fmt::format("Against {}, with a threshold of {}%", comparison.base_name, comparison.threshold_percent),
-                 "faint");
-  for (const std::string& remark : comparison.remarks) page.paragraph(remark, "caution");
+  page.line(fmt::format("Against {}, with a threshold of {}%", comparison.base_name, comparison.threshold_percent));
+  for (const std::string& remark : comparison.remarks) page.styled(remark, "caution");
   if (std::optional<Chart> chart = changes_chart(comparison, conditions)) page.chart(std::move(*chart));
   if (comparison.cells.size() > kCellsExplained) {
     std::ranges::stable_partition(comparison.cells,
                                   [](const CellChange& cell) { return cell.status != ExitStatus::ok; });
     comparison.cells.resize(kCellsExplained);
-    page.paragraph(fmt::format("Showing {} cells, those that did not pass first; `stockbench compare` lists them all.",
-                               kCellsExplained),
-                   "faint");
+    page.styled(fmt::format("Showing {} cells, those that did not pass first; `stockbench compare` lists them all.",
+                            kCellsExplained),
+                "faint");
   }
-  page.table(comparison_grid(comparison));
-  for (const CellChange& cell : comparison.cells) {
-    if (!cell.reasons.empty()) page.heading(3, cell.label);
-    page.list(cell.reasons);
-  }
-  if (!comparison.differences.empty()) page.heading(3, "What differs between the environments");
-  page.list(comparison.differences);
+  page.grid(comparison_grid(comparison));
+  for (const CellChange& cell : comparison.cells) page.list(cell.label, cell.reasons);
+  page.list("What differs between the environments", comparison.differences);
 }
 
-void add_pairs(HtmlPage& page, const Result& result, const std::string& conditions) {
-  const Against& against = result.against.value();
-  const Comparison comparison = compare_pairs(result, against.threshold_percent);
-  add_before_and_after(page, comparison, conditions);
-  for (size_t drawn = 0; const auto& [measured, cell] : std::views::zip(against.cells, comparison.cells)) {
-    if (cell.find(Metric::throughput) == nullptr || drawn == kCellsInAChart) continue;
-    page.chart(pairs_chart(measured, cell, against.threshold_percent, ++drawn));
-  }
+// Nothing for two results that have no cell in common.
+std::optional<Comparison> comparison_in(const std::vector<Result>& results, double threshold_percent) {
+  const Result& latest = results.back();
+  if (results.size() != 2 && !latest.against) return std::nullopt;
+  Comparison comparison = results.size() == 2 ? compare(results.front(), latest, threshold_percent)
+                                              : compare_pairs(latest, latest.against->threshold_percent);
+  if (std::ranges::none_of(comparison.cells, [](const CellChange& cell) { return cell.verdict.has_value(); }))
+    return std::nullopt;
+  return comparison;
 }
 
 }  // namespace
@@ -205,21 +199,38 @@ void add_pairs(HtmlPage& page, const Result& result, const std::string& conditio
 void write_report(const std::vector<Result>& results, const fs::path& folder, double threshold_percent) {
   HtmlPage page;
   ResultSections latest(page, results.back(), "");
+  const std::optional<Comparison> comparison = comparison_in(results, threshold_percent);
   page.heading(1, latest.title());
-  latest.add_answer();
-  if (results.size() == 2) {
-    add_before_and_after(page, compare(results[0], results[1], threshold_percent), latest.conditions());
-  } else if (results.back().against) {
-    add_pairs(page, results.back(), latest.conditions());
+  latest.add_answer(comparison ? &*comparison : nullptr);
+  if (comparison) add_before_and_after(page, *comparison, latest.conditions());
+  if (const std::optional<Against>& against = results.back().against; against && comparison && results.size() != 2) {
+    for (Chart& chart : pairs_charts(*against, *comparison)) page.chart(std::move(chart));
   }
   latest.add_details();
   for (size_t number = results.size() - 1; number > 0; --number) {
     ResultSections earlier(page, results[number - 1], fmt::format("result-{}-", number));
     page.heading(1, fmt::format("{} (result {} of {})", earlier.title(), number, results.size()));
-    earlier.add_answer();
+    earlier.add_answer(nullptr);
     earlier.add_details();
   }
   page.write(latest.title(), folder);
+}
+
+void write_exploration_report(const std::vector<ExploredCase>& cases, const Environment& environment,
+                              const fs::path& folder) {
+  const std::string title = "stockbench: explore";
+  std::vector<Headline> headlines;
+  for (const ExploredCase& one : cases) headlines.push_back(one.headline(environment));
+  std::ranges::stable_sort(headlines, {}, &Headline::kind);
+  HtmlPage page;
+  page.heading(1, title);
+  page.answer(headlines);
+  for (const ExploredCase& one : cases) {
+    page.heading(2, one.label);
+    add_exploration(one, page);
+  }
+  add_environment(page, environment);
+  page.write(title, folder);
 }
 
 }  // namespace stockbench

@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <functional>
-#include <numeric>
 
 #include "base/text.h"
 #include "output/report/charts.h"
@@ -8,58 +6,27 @@
 namespace stockbench {
 namespace {
 
-struct Part {
-  Column column;
-  const char* name;
-  const char* colour;
-};
-
-std::vector<std::string> labels_of(const std::vector<const CellSummary*>& cells) {
-  std::vector<std::string> labels;
-  for (const CellSummary* cell : cells) labels.push_back(cell->label());
-  return labels;
+double speed_or_zero(const CellSummary* cell) {
+  return (cell->is_from_capacity_search() ? cell->capacity : cell->number(Column::sales_per_second)).value_or(0);
 }
-
-double speed_or_zero(const CellSummary* cell) { return cell->number(Column::sales_per_second).value_or(0); }
 
 Interval interval_or_zero(const CellSummary* cell) {
+  if (cell->is_from_capacity_search()) return {0, 0};
   return cell->intervals[Column::sales_per_second].value_or(Interval{0, 0});
-}
-
-double mean_of(const CellSummary& cell, const Part& part) {
-  const std::vector<double> values = cell.repeats.values(part.column);
-  return values.empty() ? 0
-                        : std::max(std::reduce(values.begin(), values.end()) / static_cast<double>(values.size()), 0.0);
-}
-
-// Means, as medians would not add up. `note` words the figure beside a row, from the row's total.
-Chart stacked_chart(const char* name, const char* title, const char* axis_title, const Subject& subject,
-                    std::vector<Part> parts, const std::function<std::string(const CellSummary&, double)>& note) {
-  std::erase_if(parts, [&](const Part& part) {
-    return std::ranges::none_of(subject.cells, [&](const CellSummary* cell) { return mean_of(*cell, part) > 0; });
-  });
-  std::vector<std::pair<std::string, Pen>> legend;
-  for (const Part& part : parts) legend.emplace_back(part.name, Pen{part.colour});
-  Canvas canvas = Canvas::with_rows(title, subject.conditions, labels_of(subject.cells),
-                                    Axis::fitting(axis_title, {100}, 1), 130, legend);
-  for (double row = 0; const CellSummary* cell : subject.cells) {
-    double total = 0;
-    for (const Part& part : parts) total += mean_of(*cell, part);
-    for (double left = 0; const Part& part : parts) {
-      const double share = total > 0 ? 100 * mean_of(*cell, part) / total : 0;
-      canvas.bar(row, left, left + share, part.colour);
-      left += share;
-    }
-    canvas.text_beside({100, row++}, note(*cell, total), kFaint);
-  }
-  return canvas.finish(name);
 }
 
 }  // namespace
 
+std::vector<std::string> row_labels(const CellList& cells) {
+  std::vector<std::string> labels;
+  for (const CellSummary* cell : cells) labels.push_back(cell->short_label());
+  return labels;
+}
+
 std::string disqualification(const CellSummary& cell) {
   if (cell.may_win()) return "";
   if (cell.verdict != Verdict::correct) return std::string(name_of(cell.verdict));
+  if (!cell.failed_too_many()) return cell.broken_limits.empty() ? "limit not measured" : "limit exceeded";
   return fmt::format("{}% failed", rounded(100 * cell.number(Column::failed_share).value_or(0)));
 }
 
@@ -72,13 +39,14 @@ Chart sales_chart(const Subject& subject) {
     const Interval interval = interval_or_zero(cell);
     extents.insert(extents.end(), {speed_or_zero(cell), interval.low, interval.high});
   }
-  const bool intervals = std::ranges::any_of(
-      cells, [](const CellSummary* cell) { return cell->intervals[Column::sales_per_second].has_value(); });
-  const Axis axis =
-      Axis::fitting(intervals ? "sales a second: median and 95% interval" : "sales a second", extents, 30);
+  const bool intervals =
+      std::ranges::any_of(cells, [](const CellSummary* cell) { return interval_or_zero(cell).high > 0; });
+  const bool of_capacity = std::ranges::any_of(cells, &CellSummary::is_from_capacity_search);
+  const std::string unit = of_capacity ? "arrivals a second" : "sales a second";
+  const Axis axis = Axis::fitting(intervals ? unit + ": median and 95% interval" : unit, extents, 30);
   const bool all_ranked = std::ranges::all_of(cells, &CellSummary::may_win);
-  Canvas canvas =
-      Canvas::with_rows("Sales a second", subject.conditions, labels_of(cells), axis, all_ranked ? 90 : 210);
+  Canvas canvas = Canvas::with_rows(of_capacity ? "Capacity" : "Sales a second", subject.conditions, row_labels(cells),
+                                    axis, all_ranked ? 90 : 250);
 
   for (double row = -1; const CellSummary* cell : cells) {
     ++row;
@@ -106,37 +74,6 @@ Chart sales_chart(const Subject& subject) {
                        cell->may_win() ? kInk : kAlarm);
   }
   return canvas.finish("sales");
-}
-
-Chart outcomes_chart(const Subject& subject) {
-  return stacked_chart("outcomes", "What became of the requests", "% of requests", subject,
-                       {{Column::sold, "sold", "#0072b2"},
-                        {Column::sold_out, "sold out", "#cfd6dd"},
-                        {Column::refused, "refused", "#8a949e"},
-                        {Column::cancelled, "cancelled", "#88ccee"},
-                        {Column::failed_deadlock, "failed: deadlock", "#d55e00"},
-                        {Column::failed_conflict, "failed: conflict", "#f0e442"},
-                        {Column::failed_lock_timeout, "failed: lock timeout", "#e69f00"},
-                        {Column::failed_pool_timeout, "failed: pool timeout", "#cc79a7"},
-                        {Column::failed_connection, "failed: connection", "#882255"},
-                        {Column::failed_other, "failed: other", "#663333"},
-                        {Column::unknown, "unknown", "#000000"}},
-                       [](const CellSummary& cell, double) { return std::string(name_of(cell.verdict)); });
-}
-
-Chart time_spent_chart(const Subject& subject) {
-  return stacked_chart("time-spent", "Where the time went", "% of the mean request's time, which is given on the right",
-                       subject,
-                       {{Column::time_thread_ms, "waiting for a thread", "#8a949e"},
-                        {Column::time_pool_ms, "the pool", "#cfd6dd"},
-                        {Column::time_lock_ms, "the lock", "#e69f00"},
-                        {Column::time_sql_ms, "SQL", "#0072b2"},
-                        {Column::time_commit_ms, "COMMIT", "#88ccee"},
-                        {Column::time_redis_ms, "Redis", "#d55e00"},
-                        {Column::time_service_ms, "the service", "#332288"},
-                        {Column::time_work_ms, "work and stalls", "#009e73"},
-                        {Column::time_backoff_ms, "backing off", "#cc79a7"}},
-                       [](const CellSummary&, double total) { return rounded(total) + " ms"; });
 }
 
 std::optional<Chart> timeline_chart(const CellSummary& cell, size_t number) {

@@ -9,12 +9,14 @@ namespace {
 constexpr size_t kLuaStackBytes = size_t{1} << 20;  // Lua allows 200 nested C calls
 
 WorkloadInfo describe(const ScriptModel& model) {
+  std::vector<TestedItem> tested = {{"script", model.compiled.name}};
+  tested.append_range(model.inputs.tested());
   return {.name = model.compiled.name,
           .summary = "your own SQL, in Lua",
           .guarantee = "Whatever the script's own statements give; `stockbench explore` finds out.",
           .traits = {model.with_defaults(script_settings())},
           .params = model.inputs.text_of_params(),
-          .tested = model.inputs.tested()};
+          .tested = tested};
 }
 
 class ScriptWorkload : public Workload {

@@ -69,6 +69,11 @@ class ServiceWorkload : public Workload {
     if (const FaultInfo* fault = fault_of(settings);
         fault != nullptr && !(fault->strikes_proxy && model_->service().proxies.mysql))
       throw InputError("the only fault for a service is drop-connections, and it needs mysql_proxy in [service]");
+    const ProxyPorts& proxies = model_->service().proxies;
+    if (settings.commit_delay > 0s && !proxies.mysql)
+      throw InputError("commit-delay needs mysql_proxy in [service]: only the proxy can delay a service's commits");
+    if (settings.redis_rtt != settings.rtt && !proxies.redis)
+      throw InputError("redis-rtt needs redis_proxy in [service]: only the proxy can delay a service's commands");
     model_->script() != nullptr ? model_->script()->check(settings) : model_->inputs().check(settings);
   }
 

@@ -1,0 +1,131 @@
+#include "results/capacity.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "results/summary.h"
+
+namespace stockbench {
+namespace {
+
+// Cells that differ only in their rate, from the lowest rate to the highest.
+using Rates = std::vector<CellSummary*>;
+
+std::string name_without_rate(const CellSummary& cell) { return cell.repeats.label_without(SettingId::rate); }
+
+bool has_wrong_data(const CellSummary* cell) { return cell->verdict >= Verdict::unsafe; }
+
+double millis_in_a_thread(const CellSummary& cell) {
+  return cell.number(Column::latency_mean_ms).value_or(0) - cell.number(Column::time_thread_ms).value_or(0);
+}
+
+// By Little's law, the rate times the time of a request is the number of threads in use. If a server were the limit,
+// requests would queue there, and so take longer at the higher rate.
+bool ran_out_of_threads(const CellSummary& sustained, const CellSummary& too_high) {
+  constexpr double kMostlyInUse = 0.7;
+  constexpr double kAboutAsLong = 1.3;
+  const double in_use = sustained.rate() * millis_in_a_thread(sustained) / 1000;
+  const double threads = sustained.setting(SettingId::threads).value_or(1);
+  return in_use >= kMostlyInUse * threads &&
+         millis_in_a_thread(too_high) <= kAboutAsLong * millis_in_a_thread(sustained);
+}
+
+// Empty if the server was the limit, as far as can be told.
+std::string limit_in_stockbench(const CellSummary& sustained, const CellSummary& too_high,
+                                const Environment& environment) {
+  const double share = std::max(sustained.client_cpu_share(environment), too_high.client_cpu_share(environment));
+  if (share >= kBusyClientShare) {
+    return fmt::format(
+        " stockbench itself was the limit: it used {:.0f}% of this machine's CPU time, so the true capacity is higher. "
+        "Give it more cores.",
+        100 * std::min(share, 1.0));
+  }
+  if (!ran_out_of_threads(sustained, too_high)) return "";
+  return fmt::format(" stockbench's own {} may have been the limit, and not the server. Raise --threads.",
+                     counted(std::llround(sustained.setting(SettingId::threads).value_or(1)), "thread"));
+}
+
+struct Capacity {
+  std::string sentence;
+  CellSummary* decisive;  // the cell that stands for all
+  std::optional<double> rate = {};
+};
+
+Capacity capacity_of(const Rates& rates, const Environment& environment) {
+  const std::string lead = "Capacity of " + name_without_rate(*rates.front());
+  if (const auto wrong = std::ranges::find_if(rates, has_wrong_data); wrong != rates.end())
+    return {fmt::format("{}: none, because it is {}.", lead, name_of((*wrong)->verdict)), *wrong};
+  const auto failed =
+      std::ranges::find_if(rates, [](const CellSummary* cell) { return why_not_sustained(*cell).has_value(); });
+  if (failed != rates.end() && tells_nothing_of_its_rate(**failed))
+    return {fmt::format("{}: unknown, because {} arrivals/s could not be judged.", lead, rounded((*failed)->rate())),
+            *failed};
+  if (failed == rates.begin()) {
+    return {fmt::format("{}: below {} arrivals/s, the lowest rate tried. There, {}.", lead, rounded((*failed)->rate()),
+                        why_not_sustained(**failed).value()),
+            *failed};
+  }
+
+  CellSummary& sustained = **std::prev(failed);
+  const bool lacks_repeat = sustained.is_from_capacity_search() && sustained.repeats.runs.size() == 1;
+  const std::string figure =
+      fmt::format("{} arrivals/s{}", rounded(sustained.rate()), lacks_repeat ? ", not confirmed by a repeat" : "");
+  if (failed == rates.end())
+    return {fmt::format("{}: at least {}. No higher rate was tried.", lead, figure), &sustained, sustained.rate()};
+  return {fmt::format("{}: {}. At {}/s, {}.{}", lead, figure, rounded((*failed)->rate()),
+                      why_not_sustained(**failed).value(), limit_in_stockbench(sustained, **failed, environment)),
+          &sustained, sustained.rate()};
+}
+
+// A search must try rates that are too high, so those do not fail the run.
+void keep_only(CellSummary& decisive, const Rates& rates) {
+  for (CellSummary* cell : rates) {
+    cell->is_shown = cell == &decisive;
+    if (cell->is_shown || (has_wrong_data(cell) && cell->has_unexpected_verdict())) continue;
+    cell->findings.clear();
+    cell->doubts.clear();
+  }
+  const std::optional<std::string> reason = why_not_sustained(decisive);
+  const bool is_expected = decisive.first().expects(decisive.verdict);
+  if (reason && decisive.status() == ExitStatus::ok && !is_expected)
+    decisive.findings.push_back(fmt::format("No rate was sustained: {}.", *reason));
+}
+
+}  // namespace
+
+std::optional<std::string> why_not_sustained(const CellSummary& cell) {
+  if (cell.verdict >= Verdict::unsafe) return fmt::format("it is {}", name_of(cell.verdict));
+  const auto limit = std::ranges::find_if(cell.broken_limits, &BrokenLimit::is_upper);
+  if (limit != cell.broken_limits.end()) return limit->text();
+  if (cell.fell_behind())
+    return fmt::format("a backlog of {} ms built up", rounded(cell.number(Column::backlog_ms).value()));
+  if (cell.failed_too_many())
+    return fmt::format("{} of the requests failed", percent_text(cell.number(Column::failed_share).value()));
+  if (cell.verdict != Verdict::correct) return fmt::format("it is {}", name_of(cell.verdict));
+  if (!cell.doubts.empty()) return "a limit was not measured";
+  return std::nullopt;
+}
+
+bool tells_nothing_of_its_rate(const CellSummary& cell) { return !cell.doubts.empty() && !cell.fell_behind(); }
+
+void find_capacities(Summary& summary) {
+  Rates open_loops;
+  for (CellSummary& cell : summary.cells) {
+    if (cell.rate() > 0 && std::ranges::contains(cell.repeats.swept, SettingId::rate)) open_loops.push_back(&cell);
+  }
+  for (Rates& rates : grouped(open_loops, name_without_rate)) {
+    const bool is_search = rates.front()->is_from_capacity_search();
+    if (rates.size() < 2 && !is_search) continue;
+    std::ranges::sort(rates, {}, &CellSummary::rate);
+    const Capacity capacity = capacity_of(rates, summary.environment);
+    for (CellSummary* cell : rates) {
+      cell->capacity = capacity.rate;
+      cell->is_one_of_several_rates = true;
+    }
+    summary.capacities.push_back(capacity.sentence);
+    if (is_search) keep_only(*capacity.decisive, rates);
+  }
+}
+
+}  // namespace stockbench

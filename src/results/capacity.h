@@ -1,0 +1,21 @@
+#pragma once
+
+#include "results/cell_summary.h"
+
+// A rate is sustained if the verdict is correct, at most 1% of the requests fail, no backlog builds up, and every `max`
+// limit is kept. The capacity is the highest rate tried up to which every rate is sustained. A sweep of `rate`, the
+// search of `rate = auto` and the output all use this one definition.
+//
+// A `min` limit is left out, because a low rate can break it. It is checked at the capacity.
+
+namespace stockbench {
+
+// stockbench may have set the pace if it needs this share of the machine's CPU time.
+inline constexpr double kBusyClientShare = 0.5;
+
+// As in "a backlog of 420 ms built up". Nothing if the cell's rate is sustained.
+std::optional<std::string> why_not_sustained(const CellSummary& cell);
+// A run that a backlog drives into its timeout is inconclusive too, but it does show that the rate is too high.
+bool tells_nothing_of_its_rate(const CellSummary& cell);
+
+}  // namespace stockbench

@@ -1,0 +1,94 @@
+#include "session/capacity_search.h"
+
+#include <spdlog/spdlog.h>
+
+#include "base/text.h"
+#include "results/capacity.h"
+#include "session/progress.h"
+#include "session/rate_bracket.h"
+#include "session/rate_trials.h"
+
+namespace stockbench {
+namespace {
+
+// Queues grow long before a server is fully busy, so the capacity is usually below the speed of a closed loop.
+constexpr double kShareOfClosedLoop = 0.8;
+constexpr double kSecondsForEstimate = 0.2;
+constexpr int64_t kGrowthOfEstimateRuns = 5;
+// Beyond the repeats that were asked for. Only a very noisy machine needs as many.
+constexpr int64_t kMostTrials = 40;
+
+// Throws InputError if the workload cannot run with these values.
+Cell checked_cell(const Cell& cell, const Values& values) {
+  Cell changed = cell.with(values);
+  check_combination(changed.settings, changed.given);
+  changed.workload->check(changed.settings);
+  return changed;
+}
+
+CellSummary summary_of_runs(std::span<const Run> runs) {
+  CellRuns cell{CellKey::of(runs.front())};
+  for (const Run& run : runs) cell.runs.push_back(&run);
+  return CellSummary::of(std::move(cell));
+}
+
+// Requests a second. Nothing if a run was violated or could not be judged; that run is kept.
+std::optional<double> estimate_speed(const CapacitySearch& search) {
+  const Cell& cell = search.cell;
+  double speed = 0;
+  for (int64_t requests = cell.settings.threads;; requests *= kGrowthOfEstimateRuns) {
+    const Values values = as_closed_loop(cell.given, cell.workload->settings(), requests);
+    if (speed > 0 && !succeeds([&] { checked_cell(cell, values); })) return speed;
+    Cell closed = checked_cell(cell, values);
+    closed.limits.clear();
+    Run run = search.measure(closed, 1);
+    if (run.verdict == Verdict::violated || (run.verdict == Verdict::inconclusive && run.measures[Column::sold] == 0)) {
+      search.keep(closed, std::move(run));
+      return std::nullopt;
+    }
+    speed = run.measures[Column::requests_per_second].value_or(1);
+    if (run.seconds() >= kSecondsForEstimate) return speed;
+  }
+}
+
+}  // namespace
+
+void CapacitySearch::run() const {
+  StatusLine status;
+  status.show(cell.name + ": estimating the capacity");
+  const std::optional<double> speed = estimate_speed(*this);
+  if (!speed) return;
+
+  RateBracket bracket(kShareOfClosedLoop * *speed, std::max<int64_t>(repeats, 2));
+  std::map<double, std::vector<Run>> runs_at;
+  for (int64_t trials = 0; trials < kMostTrials + 2 * repeats; ++trials) {
+    const std::optional<double> rate = bracket.next();
+    if (!rate) return;
+    std::optional<Cell> trial;
+    try {
+      trial = checked_cell(cell, at_rate(cell.given, cell.workload->settings(), *rate));
+    } catch (const InputError& error) {
+      if (trials == 0) throw;
+      status.clear();
+      spdlog::warn("{} cannot be tried at {} arrivals/s: {}", one_line(cell.name), rounded(*rate),
+                   one_line(error.what()));
+      bracket.exclude(*rate);
+      continue;
+    }
+    status.show(fmt::format("{}: trying {} arrivals/s", cell.name, rounded(*rate)));
+    std::vector<Run>& runs = runs_at[*rate];
+    runs.push_back(measure(*trial, std::ssize(runs) + 1));
+    runs.back().evidence.capacity_search = number;
+    keep(*trial, runs.back());
+
+    const CellSummary last = summary_of_runs(std::span(runs).last(1));
+    const bool is_sustained = !why_not_sustained(last);
+    if (!status.visible())
+      spdlog::info("{} at {} arrivals/s: {}", one_line(cell.name), rounded(*rate),
+                   why_not_sustained(last).value_or("sustained"));
+    if (last.verdict == Verdict::violated || tells_nothing_of_its_rate(last)) return;
+    bracket.note(*rate, is_sustained, !why_not_sustained(summary_of_runs(runs)));
+  }
+}
+
+}  // namespace stockbench
