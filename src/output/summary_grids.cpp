@@ -187,7 +187,9 @@ Grid::Entry fastest_entry(const CellList& cells) {
   const CellSummary& best = *std::ranges::max(cells, {}, [](const CellSummary* cell) {
     return std::pair(cell->may_win(), cell->number(Column::sales_per_second));
   });
-  return {best.may_win() ? trimmed(best.label().substr(best.first().case_name.size())) : "-"};
+  const bool ever_broke =
+      std::ranges::any_of(cells, [](const CellSummary* cell) { return cell->verdict >= Verdict::unsafe; });
+  return {best.may_win() && !ever_broke ? trimmed(best.label().substr(best.first().case_name.size())) : "-"};
 }
 
 }  // namespace

@@ -12,11 +12,13 @@ namespace {
 // Of one kind. The table and result.json have the rest.
 constexpr size_t kMostHeadlines = 6;
 
-// By itself, the control's name would read as "no strategy".
+// By itself, the control's name would read as "no strategy", and a service's is only that of its protocol.
 std::string name_in_a_sentence(const CellSummary& cell) {
   const RunStrategy& strategy = cell.first().strategy;
   const bool is_bare_control = strategy.is_control && cell.first().case_name == strategy.name;
-  return is_bare_control ? "the strategy " + cell.label() : cell.label();
+  if (is_bare_control) return "the strategy " + cell.label();
+  const bool is_service = cell.number(Column::time_service_ms).has_value();
+  return is_service && cell.label() == strategy.name ? "the service" : cell.label();
 }
 
 // "violated (851 lost updates, 500 oversold units)"
@@ -67,7 +69,7 @@ class AnswerWriter {
                 [](const CellSummary& cell) { return cell.verdict == Verdict::correct && cell.failed_too_many(); });
     add_all(Headline::Kind::advice, summary.winners);
     add_all(Headline::Kind::advice, summary.capacities);
-    add_correct_cells();
+    if (!comparison_did_not_pass_) add_correct_cells();
   }
 
   void add_comparison(const Comparison& comparison) {
@@ -76,6 +78,7 @@ class AnswerWriter {
       headlines_.push_back({Headline::Kind::success, comparison.conclusion()});
       return;
     }
+    comparison_did_not_pass_ = true;
     const CellChange& cell = *std::ranges::find(comparison.cells, status, &CellChange::status);
     const auto change = std::ranges::find(cell.changes, status, &Change::status);
     const std::string example = change == cell.changes.end()
@@ -153,6 +156,7 @@ class AnswerWriter {
          fmt::format("No error was found{}: {}.", has_limits ? ", and the limits were kept" : "", labels_of(passed))});
   }
 
+  bool comparison_did_not_pass_ = false;
   CellList cells_;
   std::vector<Headline> headlines_;
 };

@@ -29,7 +29,7 @@ void add_cautions(Summary& summary) {
     if (!cells.empty()) summary.cautions.push_back(fmt::format(sentence, labels_of(cells)));
   };
   caution(
-      "The control, which has no lock, did not break ({}). So this run proves nothing about the other strategies' "
+      "The control, which has no lock, did not break: {}. Such a load proves nothing about the other strategies' "
       "safety. Use more threads.",
       control_did_not_break);
   caution("Expected to break, but did not in this run: {}.", did_not_break_as_expected);

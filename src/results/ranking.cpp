@@ -115,7 +115,8 @@ void rank_cells(Summary& summary) {
     if (rivals.size() < 2) continue;
     const bool by_capacity = rivals.front()->is_from_capacity_search();
     std::erase_if(rivals, [&](const CellSummary* cell) {
-      return !cell->may_win() || speed_of(cell) <= 0 || (by_capacity && !cell->capacity);
+      return !cell->may_win() || cell->first().strategy.is_control || speed_of(cell) <= 0 ||
+             (by_capacity && !cell->capacity);
     });
     if (!rivals.empty())
       summary.winners.push_back((by_capacity ? rank_by_capacity : rank_by_speed)(rivals, summary.environment));

@@ -23,7 +23,8 @@ h3 { font-size: 1rem; margin: 1.2rem 0 .2rem } ul { margin: .2rem 0 }
 .lanes .lane-0 { background: #e8f2fa } .lanes .lane-1 { background: #fdf1dc } .lanes .lane-2 { background: #e6f5ef } .lanes .lane-3 { background: #f8eaf2 }
 .lanes .inside { margin-left: 1em }
 .scroll { overflow-x: auto; margin: 1rem 0 } table { border-collapse: collapse; width: 100%; font-size: .92rem; font-variant-numeric: tabular-nums }
-th, td { padding: .3rem .6rem; text-align: left; border-bottom: 1px solid #e4e7eb; white-space: nowrap } .wraps { white-space: normal; min-width: 12rem }
+th, td { padding: .3rem .45rem; text-align: left; border-bottom: 1px solid #e4e7eb; white-space: nowrap } .wraps { white-space: normal; min-width: 10rem }
+th { white-space: normal; overflow-wrap: normal; vertical-align: bottom }
 th, .faint { color: #6b7480 } .figure { text-align: right } .good { color: #00694d } .warning { color: #8f5b00 } .bad { color: #b3261e; font-weight: 600 }
 pre { padding: .8rem; background: #f5f7fa; white-space: pre-wrap; font-size: .85rem } summary { cursor: pointer; color: #0072b2 }
 figure { margin: 1.5rem 0; overflow-x: auto } svg { display: block; width: 100%; min-width: 760px; height: auto }

@@ -67,9 +67,10 @@ Chart strips_over_time(const Subject& subject, OverTime what) {
     legend.emplace_back("vertical line: the fault", Pen{kAlarm});
   std::vector<std::string> rows;
   for (const CellSummary* cell : subject.cells) rows.push_back(Series::of(*cell).name);
-  const Axis across = Axis::fitting(fmt::format("% of the run; every row goes from {} to {}{}{}", rounded(scale.low),
-                                                rounded(scale.high), unit, scale.title),
-                                    {100}, 1);
+  const Axis across =
+      Axis::fitting(fmt::format("% of the run; every row goes from {} to {}{}{}", scale.ticks.front().second,
+                                scale.ticks.back().second, unit, scale.title),
+                    {100}, 1);
   Canvas canvas = Canvas::with_rows((of_sales ? "Sales a second" : latency_name(subject)) + " over the run",
                                     subject.conditions, rows, across, 290, legend);
 
