@@ -114,8 +114,26 @@ TEST(CapacityRule, InASearchOnlyTheOutcomeDecidesTheExitStatus) {
   EXPECT_EQ(Summary(result).status(), ExitStatus::cannot_judge);
   result.runs[2].measures[Column::backlog_ms] = 20'000;
   EXPECT_EQ(Summary(result).status(), ExitStatus::ok) << "the backlog caused the timeout";
+  result.runs[2].measures[Column::oversold] = 1;
+  EXPECT_EQ(Summary(result).status(), ExitStatus::cannot_judge) << "it may be a violation";
+  result.runs[2].verdict = Verdict::undersold;
+  EXPECT_EQ(Summary(result).status(), ExitStatus::finding) << "no failed request explains it";
+  result.runs[2].measures[Column::failed_share] = 0.3;
+  EXPECT_EQ(Summary(result).status(), ExitStatus::ok);
+  result.runs[0].verdict = Verdict::unsafe;
   result.runs[2].verdict = Verdict::violated;
-  EXPECT_EQ(Summary(result).status(), ExitStatus::finding);
+  EXPECT_THAT(output_of(result), StartsWith("Failed: a rate=400 is violated"));
+}
+
+TEST(CapacityRule, SearchesAreNamedByWhatTheUserSwept) {
+  Result result = sweep_of_rate(4);
+  for (int index = 0; stockbench::Run& run : result.runs) {
+    const int search = 1 + index++ / 2;
+    run.evidence.capacity_search = search;
+    run.settings[SettingId::duration] = 2e9 * search;
+    run.settings[SettingId::commit_delay] = 1e6 * search;
+  }
+  EXPECT_THAT(output_of(result), HasSubstr("Capacity of a commit-delay=2ms: at least 800"));
 }
 
 TEST(CapacityRule, ItSaysWhenStockbenchItselfWasTheLimit) {

@@ -7,7 +7,7 @@ namespace {
 std::string flags_to_shorten(const std::string& scenario) {
   if (scenario == "ci") return "--repeat=1 --duration=200ms";
   if (scenario == "flash-sale") return "--requests=1000 --stock=25";
-  if (scenario == "on-sale") return "--strategy=redis-counter --duration=200ms --ramp=100ms --threads=20";
+  if (scenario == "on-sale") return "--strategy=redis-counter --duration=1s --ramp=0 --threads=20";
   if (scenario == "coupon-10k") return "--requests=2000 --stock=2000";
   return "";
 }

@@ -125,6 +125,8 @@ TEST_F(Cli, CtrlCKeepsTheFinishedRuns) {
     eventually '[ -f here/result.json ]'; kill -INT $!; wait $!)");
   EXPECT_EQ(ran.status, 130) << ran.err;
   EXPECT_EQ(Json::parse(read("here/result.json"))["runs"].size(), 1U);
+  EXPECT_THAT(ran.out, testing::StartsWith("Cannot judge: the command ended early"));
+  EXPECT_EQ(Json::parse(read("here/result.json"))["environment"]["ended_early"], true);
 }
 
 TEST_F(Cli, TheDocsHoldTheSettingsTableAndEveryColumn) {

@@ -110,13 +110,21 @@ TEST(RateBracket, ItFollowsItsExampleAndGivesUpOnALimitThatNoRateKeeps) {
 
 using AutoRate = InFolder;
 
+TEST_F(AutoRate, ItRunsForATimeWhateverTheCountAndKeepsAScriptsStock) {
+  const fs::path script = write("mine.lua", "defaults = { stock = 7 } function purchase() return 'sold_out' end");
+  const Plan plan = make_plan({}, {{script}, {{SettingId::rate, {kAutoRate}}, {SettingId::requests, {200}}}}, 1);
+  EXPECT_THAT(plan.warnings, testing::Contains(HasSubstr("requests has no effect with rate=auto")));
+  EXPECT_GE(plan.cells.at(0).settings.duration, 2s);
+  EXPECT_EQ(plan.cells.at(0).settings.stock, 7);
+}
+
 TEST_F(AutoRate, ATenMillisecondCommitAllowsAboutAHundredArrivals) {
   const Ran ran =
-      stockbench("run --strategy=atomic --rate=auto --commit-delay=10ms --duration=600ms --threads=20 --format=json");
+      stockbench("run --strategy=atomic --rate=auto --commit-delay=10ms --duration=1s --threads=20 --format=json");
   ASSERT_EQ(ran.status, 0) << ran.err;
   const Json cells = ran.json()["summary"];
   const double capacity = cells[0]["capacity"];
-  EXPECT_LT(capacity, 150) << "in 0.6 s, a backlog of 100 ms allows a sixth more than 100, and chance some more";
+  EXPECT_LT(capacity, 130) << "in 1 s, a backlog of 100 ms allows a tenth more than 100, and chance some more";
   double next_higher = 1e9;
   for (const Json& cell : cells) {
     EXPECT_LE(cell["sales_per_second"], 100);
@@ -128,7 +136,7 @@ TEST_F(AutoRate, ATenMillisecondCommitAllowsAboutAHundredArrivals) {
 
 TEST_F(AutoRate, ItFailsIfNoRateKeepsTheLimitsOrTheDataBreaks) {
   write("sale.toml",
-        "[limits]\nlatency_p99_ms = { max = 1 }\n[settings]\nrate = 'auto'\nduration = '100ms'\nthreads = 4\n");
+        "[limits]\nlatency_p99_ms = { max = 1 }\n[settings]\nrate = 'auto'\nduration = '1s'\nthreads = 4\n");
   const Ran slow = stockbench("run --scenario=sale.toml --strategy=atomic --rtt=1ms --search=off");
   EXPECT_EQ(slow.status, 1) << slow.err;
   EXPECT_THAT(slow.out, testing::StartsWith("Failed: atomic"));
@@ -140,6 +148,9 @@ TEST_F(AutoRate, ItFailsIfNoRateKeepsTheLimitsOrTheDataBreaks) {
   EXPECT_THAT(broken.out, testing::StartsWith("Failed: gift.lua is violated"));
   EXPECT_THAT(stockbench("run --strategy=atomic --rate=auto,5").err, HasSubstr("auto with other values"));
   EXPECT_THAT(stockbench("run --strategy=atomic --rate=auto --against=batched").err, HasSubstr("not auto"));
+  EXPECT_THAT(stockbench("run --strategy=atomic --rate=auto --fault=kill-instance").err, HasSubstr("not auto"));
+  EXPECT_THAT(stockbench("run --strategy=atomic --rate=auto --duration=1s --ramp=1s").err,
+              HasSubstr("at the full rate"));
 }
 
 }  // namespace

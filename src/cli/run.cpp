@@ -62,6 +62,8 @@ ExitStatus run_command(const Options& options) {
   const Scenario scenario = load_scenario(scenario_name);
   const Plan plan = make_plan(scenario, options.case_flags(), repeat,
                               against.transform([](const AgainstOptions& given) { return given.base; }));
+  if (!options.baseline.empty() && std::ranges::any_of(plan.cells, &Cell::searches_capacity))
+    throw InputError("--baseline needs the same load in both results, so give rate a number and not auto");
   for (const std::string& warning : options.sweep_warnings()) spdlog::warn("{}", one_line(warning));
   for (const std::string& warning : plan.warnings) spdlog::warn("{}", one_line(warning));
   const ServerOptions servers = fitted_to(plan.cells_of_both_sides(), options.servers());

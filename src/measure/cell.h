@@ -24,6 +24,8 @@ struct Cell {
     return changed;
   }
 
+  // With `rate = auto`. Its `settings` are then those of a low rate.
+  bool searches_capacity() const { return resolve(given, workload->settings()).rate == kAutoRate; }
   Needs needs() const { return workload->needs(settings); }
 };
 

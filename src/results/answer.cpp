@@ -11,6 +11,7 @@ namespace {
 
 // Of one kind. The table and result.json have the rest.
 constexpr size_t kMostHeadlines = 6;
+constexpr size_t kMostCapacities = 30;
 
 // By itself, the control's name would read as "no strategy", and a service's is only that of its protocol.
 std::string name_in_a_sentence(const CellSummary& cell) {
@@ -62,13 +63,16 @@ class AnswerWriter {
     cells_ = summary.shown();
     add_for_each_case(Headline::Kind::failure, ExitStatus::finding, failure_of);
     add_for_each_case(Headline::Kind::doubt, ExitStatus::cannot_judge, doubt_of);
+    if (summary.environment.ended_early)
+      headlines_.push_back({Headline::Kind::doubt,
+                            "Cannot judge: the command ended early. This shows only the runs that had finished."});
     add_expected_breaks();
     add_warning("Too slow: {} did not sustain the rate. A backlog built up, and the latency includes it.",
                 [](const CellSummary& cell) { return cell.fell_behind() && !cell.is_one_of_several_rates; });
     add_warning("Not ranked: {} kept the data correct, but failed more than 1% of requests.",
                 [](const CellSummary& cell) { return cell.verdict == Verdict::correct && cell.failed_too_many(); });
     add_all(Headline::Kind::advice, summary.winners);
-    add_all(Headline::Kind::advice, summary.capacities);
+    add_all(Headline::Kind::advice, summary.capacities, kMostCapacities);
     if (!comparison_did_not_pass_) add_correct_cells();
   }
 
@@ -106,11 +110,11 @@ class AnswerWriter {
     return found;
   }
 
-  void add_all(Headline::Kind kind, std::vector<std::string> sentences) {
-    if (sentences.size() > kMostHeadlines + 1) {
-      const size_t more = sentences.size() - kMostHeadlines;
-      sentences.resize(kMostHeadlines);
-      sentences.push_back(fmt::format("The table has {} more like these.", more));
+  void add_all(Headline::Kind kind, std::vector<std::string> sentences, size_t most = kMostHeadlines) {
+    if (sentences.size() > most + 1) {
+      const size_t more = sentences.size() - most;
+      sentences.resize(most);
+      sentences.push_back(fmt::format("There are {} more like these, which result.json has.", more));
     }
     for (std::string& sentence : sentences) headlines_.push_back({kind, std::move(sentence)});
   }

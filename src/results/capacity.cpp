@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "results/harm.h"
 #include "results/summary.h"
 
 namespace stockbench {
@@ -13,8 +14,6 @@ namespace {
 using Rates = std::vector<CellSummary*>;
 
 std::string name_without_rate(const CellSummary& cell) { return cell.repeats.label_without(SettingId::rate); }
-
-bool has_wrong_data(const CellSummary* cell) { return cell->verdict >= Verdict::unsafe; }
 
 double millis_in_a_thread(const CellSummary& cell) {
   return cell.number(Column::latency_mean_ms).value_or(0) - cell.number(Column::time_thread_ms).value_or(0);
@@ -54,8 +53,9 @@ struct Capacity {
 
 Capacity capacity_of(const Rates& rates, const Environment& environment) {
   const std::string lead = "Capacity of " + name_without_rate(*rates.front());
-  if (const auto wrong = std::ranges::find_if(rates, has_wrong_data); wrong != rates.end())
-    return {fmt::format("{}: none, because it is {}.", lead, name_of((*wrong)->verdict)), *wrong};
+  CellSummary* worst =
+      std::ranges::max(rates, {}, [](const CellSummary* cell) { return std::pair(is_broken(*cell), cell->verdict); });
+  if (is_broken(*worst)) return {fmt::format("{}: none, because it is {}.", lead, name_of(worst->verdict)), worst};
   const auto failed =
       std::ranges::find_if(rates, [](const CellSummary* cell) { return why_not_sustained(*cell).has_value(); });
   if (failed != rates.end() && tells_nothing_of_its_rate(**failed))
@@ -71,18 +71,26 @@ Capacity capacity_of(const Rates& rates, const Environment& environment) {
   const bool lacks_repeat = sustained.is_from_capacity_search() && sustained.repeats.runs.size() == 1;
   const std::string figure =
       fmt::format("{} arrivals/s{}", rounded(sustained.rate()), lacks_repeat ? ", not confirmed by a repeat" : "");
-  if (failed == rates.end())
-    return {fmt::format("{}: at least {}. No higher rate was tried.", lead, figure), &sustained, sustained.rate()};
-  return {fmt::format("{}: {}. At {}/s, {}.{}", lead, figure, rounded((*failed)->rate()),
-                      why_not_sustained(**failed).value(), limit_in_stockbench(sustained, **failed, environment)),
-          &sustained, sustained.rate()};
+  const std::string_view caveat = sustained.number(Column::sold_out) > sustained.number(Column::sold)
+                                      ? R"( Most requests were answered "sold out", which is quicker than a sale.)"
+                                      : "";
+  if (failed == rates.end()) {
+    return {fmt::format("{}: at least {}. No higher rate was tried.{}", lead, figure, caveat), &sustained,
+            sustained.rate()};
+  }
+  return {
+      fmt::format("{}: {}. At {}/s, {}.{}{}", lead, figure, rounded((*failed)->rate()),
+                  why_not_sustained(**failed).value(), limit_in_stockbench(sustained, **failed, environment), caveat),
+      &sustained, sustained.rate()};
 }
 
 // A search must try rates that are too high, so those do not fail the run.
 void keep_only(CellSummary& decisive, const Rates& rates) {
   for (CellSummary* cell : rates) {
-    cell->is_shown = cell == &decisive;
-    if (cell->is_shown || (has_wrong_data(cell) && cell->has_unexpected_verdict())) continue;
+    const bool is_other_finding =
+        is_broken(*cell) && cell->has_unexpected_verdict() && !decisive.has_unexpected_verdict();
+    cell->is_shown = cell == &decisive || is_other_finding;
+    if (cell->is_shown) continue;
     cell->findings.clear();
     cell->doubts.clear();
   }
@@ -107,7 +115,20 @@ std::optional<std::string> why_not_sustained(const CellSummary& cell) {
   return std::nullopt;
 }
 
-bool tells_nothing_of_its_rate(const CellSummary& cell) { return !cell.doubts.empty() && !cell.fell_behind(); }
+bool is_broken(const CellSummary& cell) {
+  const auto undersold_without_failures = [](const Run* run) {
+    return run->verdict == Verdict::undersold && run->measures[Column::failed_share] == 0;
+  };
+  return cell.verdict >= Verdict::unsafe || std::ranges::any_of(cell.repeats.runs, undersold_without_failures);
+}
+
+bool tells_nothing_of_its_rate(const CellSummary& cell) {
+  const bool may_hide_violation = std::ranges::any_of(kHarmColumns, [&](const HarmColumn& harm) {
+    return harm.column != Column::undersold && cell.number(harm.column) > 0;
+  });
+  const bool was_overloaded = cell.fell_behind() || (cell.failed_too_many() && cell.number(Column::sold) > 0);
+  return !cell.doubts.empty() && (may_hide_violation || !was_overloaded);
+}
 
 void find_capacities(Summary& summary) {
   Rates open_loops;

@@ -15,7 +15,9 @@ inline constexpr double kBusyClientShare = 0.5;
 
 // As in "a backlog of 420 ms built up". Nothing if the cell's rate is sustained.
 std::optional<std::string> why_not_sustained(const CellSummary& cell);
-// A run that a backlog drives into its timeout is inconclusive too, but it does show that the rate is too high.
+// In a way that too high a rate does not explain. Such a strategy has no capacity.
+bool is_broken(const CellSummary& cell);
+// An overload can make a run inconclusive, by a timeout or by error answers. That does show that the rate is too high.
 bool tells_nothing_of_its_rate(const CellSummary& cell);
 
 }  // namespace stockbench

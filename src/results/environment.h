@@ -34,6 +34,7 @@ struct Environment {
   std::optional<std::string> redis_server;
   std::optional<std::string> redis_version;
   std::optional<std::string> proxy;  // the servers that a service reached through one, as in "MySQL and Redis"
+  bool ended_early = false;          // the command had not finished when this was saved
   std::map<std::string, std::string> server_variables;
   std::vector<Probe> probes;  // one for each round, if there are several
 

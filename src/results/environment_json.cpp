@@ -27,6 +27,7 @@ void for_each_member(AnyEnvironment& environment, Visit visit) {
   visit("redis_server", environment.redis_server);
   visit("redis_version", environment.redis_version);
   visit("proxy", environment.proxy);
+  visit("ended_early", environment.ended_early);
 }
 
 template <class AnyProbe, class Visit>

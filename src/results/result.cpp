@@ -25,7 +25,13 @@ std::vector<SettingId> swept_settings(const std::vector<CellRuns*>& siblings) {
   std::vector<SettingId> swept;
   std::vector<std::vector<std::optional<double>>> values_so_far(siblings.size());
   size_t distinct = 1;
-  for (const SettingId id : kSettingIds) {
+  auto candidates = kSettingIds;
+  // A search chooses these by the speed, so they can follow from a later setting.
+  const auto is_chosen = [](SettingId id) {
+    return id == SettingId::duration || id == SettingId::stock || id == SettingId::timeout;
+  };
+  if (varies_in_a_search(SettingId::rate, siblings)) std::ranges::stable_partition(candidates, std::not_fn(is_chosen));
+  for (const SettingId id : candidates) {
     if (distinct == siblings.size()) break;
     if (varies_in_a_search(id, siblings)) continue;
     auto with_this_one = values_so_far;

@@ -32,7 +32,7 @@ CellSummary summary_of_runs(std::span<const Run> runs) {
   return CellSummary::of(std::move(cell));
 }
 
-// Requests a second. Nothing if a run was violated or could not be judged; that run is kept.
+// Requests a second. Nothing if a run broke or could not be judged; that run is kept.
 std::optional<double> estimate_speed(const CapacitySearch& search) {
   const Cell& cell = search.cell;
   double speed = 0;
@@ -42,13 +42,25 @@ std::optional<double> estimate_speed(const CapacitySearch& search) {
     Cell closed = checked_cell(cell, values);
     closed.limits.clear();
     Run run = search.measure(closed, 1);
-    if (run.verdict == Verdict::violated || (run.verdict == Verdict::inconclusive && run.measures[Column::sold] == 0)) {
+    const CellSummary judged = summary_of_runs({&run, 1});
+    if (is_broken(judged) || tells_nothing_of_its_rate(judged)) {
       search.keep(closed, std::move(run));
       return std::nullopt;
     }
     speed = run.measures[Column::requests_per_second].value_or(1);
     if (run.seconds() >= kSecondsForEstimate) return speed;
   }
+}
+
+// Lower, if the workload cannot run at that rate, as when user_data has too few rows.
+double first_rate(const Cell& cell, double speed) {
+  constexpr double kSafetyMargin = 1.01;  // the rate will be rounded
+  const auto can_run = [&](double rate) {
+    return succeeds([&] { checked_cell(cell, at_rate(cell.given, cell.workload->settings(), kSafetyMargin * rate)); });
+  };
+  double rate = kShareOfClosedLoop * speed;
+  while (rate > 1 && !can_run(rate)) rate /= 2;
+  return rate;
 }
 
 }  // namespace
@@ -59,7 +71,7 @@ void CapacitySearch::run() const {
   const std::optional<double> speed = estimate_speed(*this);
   if (!speed) return;
 
-  RateBracket bracket(kShareOfClosedLoop * *speed, std::max<int64_t>(repeats, 2));
+  RateBracket bracket(first_rate(cell, *speed), std::max<int64_t>(repeats, 2));
   std::map<double, std::vector<Run>> runs_at;
   for (int64_t trials = 0; trials < kMostTrials + 2 * repeats; ++trials) {
     const std::optional<double> rate = bracket.next();
@@ -86,7 +98,7 @@ void CapacitySearch::run() const {
     if (!status.visible())
       spdlog::info("{} at {} arrivals/s: {}", one_line(cell.name), rounded(*rate),
                    why_not_sustained(last).value_or("sustained"));
-    if (last.verdict == Verdict::violated || tells_nothing_of_its_rate(last)) return;
+    if (is_broken(last) || tells_nothing_of_its_rate(last)) return;
     bracket.note(*rate, is_sustained, !why_not_sustained(summary_of_runs(runs)));
   }
 }

@@ -27,6 +27,15 @@ std::vector<ColumnLimit> column_limits(const std::vector<Limit>& limits) {
   return resolved;
 }
 
+constexpr std::string_view kRequestsAreUnused = "requests has no effect with rate=auto: each rate runs for a time";
+
+// A fixed count would arrive at once at a high rate, and then every higher rate would look the same.
+bool drop_requests_for_auto_rate(Sweeps& sweeps, const SettingUse& use) {
+  Values rate;
+  if (sweeps.contains(SettingId::rate)) rate[SettingId::rate] = sweeps.at(SettingId::rate).front();
+  return resolve(rate, use).rate == kAutoRate && sweeps.erase(SettingId::requests) > 0;
+}
+
 void add_cells(const Scenario& scenario, const ChosenCase& chosen, const Sweeps& flags,
                const std::optional<BaseChoice>& base, Plan& plan) {
   const Case& entry = chosen.entry;
@@ -37,12 +46,15 @@ void add_cells(const Scenario& scenario, const ChosenCase& chosen, const Sweeps&
   std::ranges::copy_if(scenario.limits, std::back_inserter(limits), [&](const Limit& limit) {
     return !std::ranges::contains(chosen.entry.limits, limit.column, &Limit::column);
   });
+  if (drop_requests_for_auto_rate(sweeps, workload->settings()) &&
+      !std::ranges::contains(plan.warnings, kRequestsAreUnused))
+    plan.warnings.emplace_back(kRequestsAreUnused);
   const WorkloadRef base_workload =
       base ? in_context("--against", [&] { return base->workload_for(chosen); }) : nullptr;
   for (const Values& values : combinations(sweeps, workload->settings())) {
     Cell& cell = plan.cells.emplace_back(make_cell(scenario, entry, workload, values));
     cell.limits = column_limits(limits);
-    if (searches_capacity(values, workload->settings())) {
+    if (cell.searches_capacity()) {
       if (base) throw InputError("--against needs the same load on both sides, so give rate a number and not auto");
       if (sweeps.contains(SettingId::rate) && sweeps.at(SettingId::rate).size() > 1)
         throw InputError("rate cannot list auto with other values: auto chooses the rates itself");
@@ -72,7 +84,9 @@ Cell make_cell(const Scenario& scenario, const Case& entry, const WorkloadRef& w
   // A search for capacity is checked at a rate that is about as low as it will go.
   constexpr double kLowRate = 10;
   const SettingUse& use = workload->settings();
-  const Values first_values = searches_capacity(values, use) ? at_rate(values, use, kLowRate) : values;
+  const Settings asked = resolve(values, use);
+  if (asked.rate == kAutoRate) check_capacity_search(asked);
+  const Values first_values = asked.rate == kAutoRate ? at_rate(values, use, kLowRate) : values;
   Cell cell{.scenario = scenario.name,
             .name = entry.name,
             .workload = workload,
@@ -106,7 +120,7 @@ Plan make_plan(const Scenario& scenario, const CaseFlags& case_flags, std::optio
   }
   const auto limit_is_idle = [](const Cell& cell) {
     const Settings& settings = cell.settings;
-    return settings.per_user > 0 && !searches_capacity(cell.given, cell.workload->settings()) &&
+    return settings.per_user > 0 && !cell.searches_capacity() &&
            (settings.users == 0 || settings.users * settings.per_user >= Requests(settings).count());
   };
   if (std::ranges::any_of(plan.cells, limit_is_idle)) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/errors.h"
+
 namespace stockbench {
 namespace {
 
@@ -26,29 +28,28 @@ double stock_for_all(double requests, const Settings& settings) {
 
 }  // namespace
 
-bool searches_capacity(const Values& given, const SettingUse& use) { return resolve(given, use).rate == kAutoRate; }
+void check_capacity_search(const Settings& settings) {
+  // In less time, a backlog stays too short to count, however high the rate is.
+  if (settings.duration > 0s && settings.duration < settings.ramp + 1s)
+    throw InputError("rate=auto needs at least 1s at the full rate; raise duration, which includes the ramp");
+  if (settings.fault != FaultId::none)
+    throw InputError("a fault stops the sales at any rate, so give rate a number and not auto");
+}
 
 Values at_rate(Values given, const SettingUse& use, double rate) {
   given[SettingId::rate] = rate;
   Settings settings = resolve(given, use);
-  if (settings.duration == 0s && !is_given(SettingId::requests, given, use)) {
-    const double seconds = std::clamp(kArrivalsWanted / rate, kLeastSecondsAtFullRate, kMostSecondsAtFullRate);
-    settings.duration =
-        settings.ramp + std::chrono::ceil<std::chrono::seconds>(from_seconds(std::max(seconds, kLeastArrivals / rate)));
+  if (settings.duration == 0s) {
+    const double wanted = std::clamp(kArrivalsWanted / rate, kLeastSecondsAtFullRate, kMostSecondsAtFullRate);
+    settings.duration = settings.ramp + from_seconds(std::ceil(std::max(wanted, kLeastArrivals / rate)));
     given[SettingId::duration] = nanos_of(settings.duration);
   }
-  const bool is_timed = settings.duration > 0s;
-  const auto count =
-      is_timed ? settings.arrivals_within(in_seconds(settings.duration)) : static_cast<double>(settings.requests);
   constexpr double kDeviations = 6;
-  if (is_timed && !is_given(SettingId::stock, given, use))
-    given[SettingId::stock] = stock_for_all(count + kDeviations * (std::sqrt(count) + 1), settings);
-  if (!is_given(SettingId::timeout, given, use)) {
-    const double latest_arrival =
-        settings.seconds_for_arrivals(is_timed ? count : count + kDeviations * std::sqrt(count));
-    given[SettingId::timeout] =
-        nanos_of(std::chrono::ceil<std::chrono::seconds>(from_seconds(latest_arrival) + kTimeToDrain));
-  }
+  const double expected = settings.arrivals_within(in_seconds(settings.duration));
+  const double most = expected + kDeviations * (std::sqrt(expected) + 1);
+  given[SettingId::stock] =
+      is_given(SettingId::stock, given, use) ? static_cast<double>(settings.stock) : stock_for_all(most, settings);
+  if (!is_given(SettingId::timeout, given, use)) given[SettingId::timeout] = nanos_of(settings.duration + kTimeToDrain);
   return given;
 }
 

@@ -7,13 +7,10 @@
 #include "session/capacity_search.h"
 #include "session/probe.h"
 #include "session/progress.h"
-#include "session/rate_trials.h"
 #include "session/show_steps.h"
 
 namespace stockbench {
 namespace {
-
-bool has_auto_rate(const Cell& cell) { return searches_capacity(cell.given, cell.workload->settings()); }
 
 // One buyer, so that it can leave no deadlock in the server's counters.
 void warm_up_servers(const Plan& plan, Servers& servers, Progress& progress) {
@@ -58,14 +55,14 @@ class Rounds {
   CellsOfRuns run() {
     run_given_loads();
     for (size_t index = 0; index < plan_.cells.size(); ++index) {
-      if (has_auto_rate(plan_.cells[index])) search_capacity(index);
+      if (plan_.cells[index].searches_capacity()) search_capacity(index);
     }
     return std::move(measured_);
   }
 
  private:
   void run_given_loads() {
-    const int64_t runs = std::ranges::count_if(plan_.cells, std::not_fn(has_auto_rate)) * plan_.repeat;
+    const int64_t runs = std::ranges::count_if(plan_.cells, std::not_fn(&Cell::searches_capacity)) * plan_.repeat;
     if (runs == 0) return;
     const bool may_write = !std::ranges::all_of(plan_.cells, [](const Cell& cell) { return cell.needs().external; });
     Progress progress(runs);
@@ -75,7 +72,7 @@ class Rounds {
       if (plan_.repeat > 1) result_.environment.probes.push_back(probe_machine(servers_, may_write));
       for (const size_t index : order_of_round(plan_, round)) {
         const Cell& cell = plan_.cells[index];
-        if (has_auto_rate(cell)) continue;
+        if (cell.searches_capacity()) continue;
         const Race race = run_cell(cell, [&](double share) { progress.show(cell.name, share); });
         keep(index, measure_run(cell, round, race));
         if (options_.show_sql && round == 1) {

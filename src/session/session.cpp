@@ -17,6 +17,7 @@ void measure_and_search(const Plan& plan, const SessionOptions& options, Saver& 
   const ServerOptions fitted = fitted_to(plan.cells_of_both_sides(), options.servers);
   std::optional<Servers> servers(std::in_place, fitted);
   result.environment = describe_environment(*servers, fitted, options.command);
+  result.environment.ended_early = true;  // for what is saved on the way
   const CellsOfRuns measured = (options.against ? run_against : run_rounds)(plan, options, *servers, saver, result);
   if (!options.searches) return;
 
@@ -87,6 +88,7 @@ void run_plan(const Plan& plan, const SessionOptions& options, Result& result) {
     succeeds([&] { saver.save(); });
     throw;
   }
+  result.environment.ended_early = false;
   saver.save();
 }
 
