@@ -128,7 +128,7 @@ class Batched : public Strategy {
     const ActiveStep step(
         steps, {.kind = Step::Kind::local, .phase = Phase::lock, .text = text, .order = order, .shared = shared});
     if (!earlier || steps.wait((*earlier).*event, steps.now() + leader.settings().lock_wait)) return;
-    throw StoreError(StoreError::Kind::lock_timeout, "an earlier batch did not get on within lock-wait");
+    throw StoreError(StoreError::Kind::lock_timeout, "an earlier batch did not finish within lock-wait");
   }
 
   // Tells the search that what follows changes the batches. A search that is being abandoned refuses every step.
@@ -158,7 +158,8 @@ class Batched : public Strategy {
 const Registration kBatched({
     .name = "batched",
     .summary = "waiting buyers of one instance share one transaction",
-    .guarantee = "Right on any number of instances. Buyers are served in arrival order, and answered after the commit.",
+    .guarantee =
+        "Correct on any number of instances. Buyers are served in arrival order, and answered after the commit.",
     .protocol = {"join the open batch", "BEGIN", "gather while two batches are under way",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",
                  "let the batch before take its stock",

@@ -9,7 +9,7 @@ Outcome attempt(Buyer& buyer) { return Purchase(buyer).run(); }
 const Registration kNone({
     .name = "none",
     .summary = "no guard: read, then write (the control)",
-    .guarantee = "None. Two buyers read the same stock, and one write wipes out the other.",
+    .guarantee = "None. Two buyers read the same stock, and one write overwrites the other.",
     .protocol = {"BEGIN", "SELECT remain FROM stock WHERE id = 1",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",
                  "UPDATE stock SET remain = 499 WHERE id = 1", "COMMIT"},

@@ -24,7 +24,8 @@ Outcome attempt(Buyer& buyer) { return ForceIncrement(buyer).run(); }
 const Registration kForceIncrement({
     .name = "pessimistic-force-increment",
     .summary = "FOR UPDATE NOWAIT plus a version bump; most buyers fail",
-    .guarantee = "The data stays right, but NOWAIT fails every buyer that finds the row locked, so stock goes unsold.",
+    .guarantee =
+        "The data stays correct, but NOWAIT fails every buyer that finds the row locked, so stock goes unsold.",
     .protocol = {"BEGIN", "SELECT remain, version FROM stock WHERE id = 1 FOR UPDATE NOWAIT",
                  "UPDATE stock SET version = 1 WHERE id = 1 AND version = 0",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",

@@ -10,7 +10,8 @@ Outcome attempt(Buyer& buyer) { return Purchase(buyer, " LOCK IN SHARE MODE").ru
 const Registration kPessimisticRead({
     .name = "pessimistic-read",
     .summary = "shared row lock, then update",
-    .guarantee = "The data stays right, but any two buyers that overlap deadlock, so most fail and stock goes unsold.",
+    .guarantee =
+        "The data stays correct, but any two buyers that overlap deadlock, so most fail and stock goes unsold.",
     .known_as = {"for-share"},
     .protocol = {"BEGIN", "SELECT remain FROM stock WHERE id = 1 LOCK IN SHARE MODE",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",

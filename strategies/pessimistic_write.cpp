@@ -9,7 +9,7 @@ Outcome attempt(Buyer& buyer) { return Purchase(buyer, " FOR UPDATE").run(); }
 const Registration kPessimisticWrite({
     .name = "pessimistic-write",
     .summary = "exclusive row lock: SELECT ... FOR UPDATE",
-    .guarantee = "Right on any number of instances. Orders of several items must lock them in one order.",
+    .guarantee = "Correct on any number of instances. Orders of several items must lock them in one order.",
     .known_as = {"for-update"},
     .protocol = {"BEGIN", "SELECT remain FROM stock WHERE id = 1 FOR UPDATE",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",

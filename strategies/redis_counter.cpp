@@ -94,7 +94,7 @@ const Registration kRedisCounter({
     .name = "redis-counter",
     .summary = "Redis admits or refuses; only winners write to MySQL",
     .guarantee =
-        "Right while nothing crashes. No transaction spans Redis and MySQL, so a crash makes them drift apart.",
+        "Correct while nothing crashes. No transaction spans Redis and MySQL, so a crash makes them drift apart.",
     .protocol = {"EVAL <admit> stock users", "BEGIN",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)", "COMMIT"},
     .position = 120,

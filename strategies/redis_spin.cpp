@@ -49,7 +49,8 @@ class RedisSpin : public Strategy {
 const Registration kRedisSpin({
     .name = "redis-spin",
     .summary = "Redis SET NX in a polling loop, as on Lettuce",
-    .guarantee = "Right while every holder finishes within its lease. With no lease, a crashed holder blocks for good.",
+    .guarantee =
+        "Correct while every holder finishes within its lease. With no lease, a crashed holder blocks for ever.",
     .known_as = {"lettuce", "setnx"},
     .protocol = {"SET lock:1 request-1 NX PX 3000", "BEGIN", "SELECT remain FROM stock WHERE id = 1",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",

@@ -96,7 +96,7 @@ void check(const Settings& settings) { require_few_rows("products times stock", 
 const Registration kSkipLocked({
     .name = "skip-locked",
     .summary = "one row per unit: FOR UPDATE SKIP LOCKED",
-    .guarantee = "Right on any number of instances. It runs at READ COMMITTED, where no gap lock blocks a restock.",
+    .guarantee = "Correct on any number of instances. It runs at READ COMMITTED, where no gap lock blocks a restock.",
     .protocol = {"BEGIN",
                  "SELECT id FROM units WHERE product_id = 1 AND id >= 271 ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED",
                  "DELETE FROM units WHERE product_id = 1 AND id = 271",

@@ -36,7 +36,7 @@ class Synchronized : public Strategy {
 const Registration kSynchronized({
     .name = "synchronized",
     .summary = "one mutex per instance, as in Java",
-    .guarantee = "Right on one instance, if the mutex is held until after COMMIT. A second instance breaks it.",
+    .guarantee = "Correct on one instance, if the mutex is held until after COMMIT. A second instance breaks it.",
     .known_as = {"mutex"},
     .protocol = {"lock the mutex", "BEGIN", "SELECT remain FROM stock WHERE id = 1",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",

@@ -35,7 +35,7 @@ TEST_F(AgainstAScript, FindsASlowerOneAndStoresAndDrawsThePairs) {
   write_script("buy.lua", "query('SELECT SLEEP(0.02)')");
   const Ran ran = run("--requests=4 --stock=4 --format=markdown --output=out --report");
   ASSERT_EQ(ran.status, 1) << ran.err << ran.out;
-  EXPECT_THAT(ran.out, testing::StartsWith("### stockbench: failed\n\nAgainst main/buy.lua"));
+  EXPECT_THAT(ran.out, testing::StartsWith("### stockbench: failed\n\n**Failed: buy.lua is worse than main/buy.lua"));
   EXPECT_THAT(ran.out, HasSubstr("statements/sale | 4.00 | 5.00 | +1.00"));
 
   const Json against = Json::parse(read("out/result.json"))["against"];
@@ -45,7 +45,7 @@ TEST_F(AgainstAScript, FindsASlowerOneAndStoresAndDrawsThePairs) {
   EXPECT_EQ(first_sides, (std::set<std::string>{"base", "new"}));
   EXPECT_THAT(read("out/pairs-1.svg"), HasSubstr("Each pair of slices: buy.lua"));
   EXPECT_THAT(read("out/before-and-after.svg"), HasSubstr("sales/s, worse"));
-  EXPECT_THAT(read("out/report.html"), HasSubstr("Regression in 1 of 1 cell."));
+  EXPECT_THAT(read("out/report.html"), HasSubstr("Failed: buy.lua is worse than main/buy.lua"));
 
   const Ran again = shell("stockbench compare out --format=markdown");
   EXPECT_EQ(again.status, 1);

@@ -79,7 +79,7 @@ TEST(Lead, ItShowsWhatDiffersBetweenCasesAndWhatWasTested) {
   result.runs[1].settings[SettingId::per_user] = 1;
   result.runs[1].measures[Column::commit_delay_slept_ms] = 2.08;
   for (const char* text : {"Our drop", "pool: 10 for a; 20 for b", "per-user: 1 for b", "check: once: SELECT 1 (for a)",
-                           "2.08 ms per commit"})
+                           "2.08 ms per commit", "delays were much longer than you asked with b"})
     EXPECT_THAT(output_of(result), HasSubstr(text));
 }
 

@@ -66,7 +66,7 @@ TEST(Audit, AnUnknownRequestTookItsWholeQuantityOrNothing) {
   EXPECT_EQ(story.judged(10).lost_updates, 0);
   EXPECT_EQ(story.judged(8).lost_updates, 0);
   EXPECT_EQ(story.judged(9).verdict, Verdict::violated);
-  EXPECT_THAT(findings_of(story.judged(9)), HasSubstr("sold 0 to 2 in steps of 2, yet 9 are left"));
+  EXPECT_THAT(findings_of(story.judged(9)), HasSubstr("bought 0 to 2 in steps of 2, but the database has 9 left"));
   story.records[0].set(Flag::unsettled);
   EXPECT_EQ(story.judged(9).lost_updates, 0);
 }

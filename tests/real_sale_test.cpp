@@ -69,7 +69,8 @@ TEST(Ramp, ArrivalsRiseEvenlyToTheRate) {
   for (size_t second = 0; second < expected.size(); ++second)
     EXPECT_NEAR(in_second[second], expected[second], 4 * std::sqrt(expected[second])) << second;
 
-  EXPECT_GE(race("atomic", "rate=100000 ramp=10s requests=200")["seconds"], 0.17) << "200 arrivals take about 0.2 s";
+  EXPECT_GE(race("atomic", "rate=2000/s ramp=200ms requests=200")["seconds"], 0.17) << "200 arrivals take about 0.2 s";
+  EXPECT_THAT(error_of([] { cell_of("atomic", "rate=800 ramp=10s"); }), HasSubstr("would end during the ramp"));
   EXPECT_THAT(error_of([] { cell_of("atomic", "ramp=1s"); }), HasSubstr("ramp needs rate"));
   EXPECT_THAT(error_of([] { cell_of("atomic", "rate=5 ramp=2s duration=1s stock=1"); }),
               HasSubstr("longer than duration"));

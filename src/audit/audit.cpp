@@ -47,7 +47,7 @@ std::string why_inconclusive(const Ledger& ledger, const Audit& audit) {
   const HistoryView& history = ledger.history();
   if (history.cut_short) {
     const int64_t not_started = audit.told(Outcome::pending);
-    return fmt::format("The run was cut short at its timeout of {}{}.", duration_text(ledger.settings().timeout),
+    return fmt::format("The run was stopped at its timeout of {}{}.", duration_text(ledger.settings().timeout),
                        not_started > 0 ? fmt::format(", before {} had started", counted(not_started, "request")) : "");
   }
   if (nothing_was_understood(history)) return "No request got an answer that could be understood.";
@@ -57,7 +57,7 @@ std::string why_inconclusive(const Ledger& ledger, const Audit& audit) {
                        counted(unsettled, "request"));
   }
   if (ledger.settings().fault != FaultId::none && !history.fault_struck) {
-    return "The fault never struck: too few requests reached their critical section.";
+    return "The fault was never injected: too few requests reached their critical section.";
   }
   if (const int64_t lost = std::ranges::count_if(history.records, lost_without_excuse); lost > 0) {
     return fmt::format(

@@ -32,7 +32,7 @@ std::string why_holders_overlapped(const Ledger& ledger, const Behaviour& behavi
   if (behaviour.has(Flag::lease_ran_out)) {
     const int64_t wrong_unlocks = ledger.count_flagged(Flag::freed_anothers_lock);
     return fmt::format(
-        "A lease ran out while its holder was still at work, so two holders overlapped: {} outlived a "
+        "A lease ran out while its holder was still working, so two holders overlapped: {} outlived a "
         "lease{}. Fence the write{}.",
         counted(ledger.count_flagged(Flag::lease_ran_out), "request"),
         wrong_unlocks > 0 ? fmt::format(", and {} of them then freed another holder's lock", with_commas(wrong_unlocks))
@@ -41,11 +41,12 @@ std::string why_holders_overlapped(const Ledger& ledger, const Behaviour& behavi
                                                   : ", or renew the lease with a watchdog");
   }
   if (behaviour.has(Flag::lock_lost)) {
-    return "A lock vanished from its server while it was held, so two holders overlapped. Fence the write, or use a "
+    return "A lock disappeared from its server while it was held, so two holders overlapped. Fence the write, or use a "
            "row lock.";
   }
   if (behaviour.has(Flag::held_local_lock) && behaviour.instances.size() > 1) {
-    return "Two holders overlapped, each with the mutex of its own instance. Use a lock that all instances share: a "
+    return "Two buyers held a lock at the same time, each with the mutex of its own instance. Use a lock that all "
+           "instances share: a "
            "row lock or a Redis lock.";
   }
   if (behaviour.has(Flag::unlocked_before_commit)) {
@@ -70,7 +71,7 @@ std::string why_stock_is_wrong(const Ledger& ledger, const Finding& finding) {
   if (!ledger.history().fault_effect.empty()) return ledger.history().fault_effect;
   if (const int64_t killed = ledger.count_flagged(Flag::excused); killed > 0 && ledger.history().fault_struck) {
     return fmt::format(
-        "The fault cut off {} part-way. Stock that is changed outside the transaction that records the "
+        "The fault interrupted {}. Stock that is changed outside the transaction that records the "
         "sale drifts from the orders when that happens.",
         counted(killed, "request"));
   }
@@ -122,8 +123,9 @@ std::string disagreement_after_unknowns(const Settings& settings, const Audit& a
   if (audit.told(Outcome::unknown) == 0 || !is_one_unit_each || !audit.final_stock || !audit.order_rows) return "";
   const int64_t taken = settings.stock * settings.products - *audit.final_stock;
   if (taken == *audit.order_rows) return "";
-  return fmt::format("The stock fell by {}, against {}. Look at what a request leaves behind when it fails part-way.",
-                     with_commas(taken), counted(*audit.order_rows, "order"));
+  return fmt::format(
+      "The stock fell by {}, against {}. Look at what a request leaves behind when it fails in the middle.",
+      with_commas(taken), counted(*audit.order_rows, "order"));
 }
 
 // What may explain a wrong reading, or is left unchecked in a right one.
@@ -228,7 +230,7 @@ void explain_failures(const Ledger& ledger, Audit& audit) {
       fmt::format("ran out of retries, each attempt having ended in a conflict (retries in all: {}). {}",
                   with_commas(ledger.history().totals.retries),
                   audit.told(Outcome::sold) > 0 ? "A guard that queues buyers wastes none."
-                                                : "Nobody bought, so no rival was the cause."));
+                                                : "Nobody bought, so no other buyer was the cause."));
 }
 
 }  // namespace

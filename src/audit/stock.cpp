@@ -45,9 +45,9 @@ Finding mismatch_finding(const Ledger& ledger, ProductId product, int64_t left) 
   if (most > least) sold += " to " + with_commas(most);
   if (most > least && ledger.unit_step() > 1) sold += fmt::format(" in steps of {}", with_commas(ledger.unit_step()));
   return {Finding::Kind::stock_mismatch,
-          fmt::format("The stock{} began at {} and buyers were sold {}{}, yet {} {} left.", of_product(ledger, product),
-                      with_commas(ledger.settings().stock), sold, counting_unanswered(ledger), with_commas(left),
-                      left == 1 ? "is" : "are")};
+          fmt::format("The stock{} began at {} and buyers bought {}{}, but the database has {} left.",
+                      of_product(ledger, product), with_commas(ledger.settings().stock), sold,
+                      counting_unanswered(ledger), with_commas(left))};
 }
 
 }  // namespace
@@ -83,7 +83,7 @@ bool nothing_is_oversold(const Ledger& ledger, Audit& audit) {
     if (peak <= opening) continue;
     if (oversold == 0) {
       audit.findings.push_back(
-          {Finding::Kind::oversold, fmt::format("Buyers were sold {}{} from a stock of {}.", counted(peak, "unit"),
+          {Finding::Kind::oversold, fmt::format("Buyers bought {}{} from a stock of {}.", counted(peak, "unit"),
                                                 of_product(ledger, product), with_commas(opening))});
     }
     oversold += peak - opening;

@@ -42,10 +42,8 @@ ExitStatus compare_command(const Options& options) {
   } else if (options.format == "junit") {
     print_result(junit_xml(nullptr, &comparison));
   } else {
-    Page lead(options.markup());
-    lead.answer(answer_of(nullptr, &comparison));
-    print_result(headline_text(comparison.status(), options.markup()) + lead.text() +
-                 comparison_text(comparison, options.markup()));
+    print_result(headline_text(comparison.status(), options.markup()) +
+                 answer_text(nullptr, &comparison, options.markup()) + comparison_text(comparison, options.markup()));
   }
   return comparison.status();
 }

@@ -22,7 +22,7 @@ class CommandLine {
       : app_("Races many buyers for limited stock on real MySQL and Redis, and audits the result.", "stockbench") {
     app_.set_version_flag("--version", fmt::format("stockbench {}", kVersion));
     app_.footer(
-        "Exit status: 0 all well, 1 a finding, 2 bad input, 3 the environment failed, 4 cannot judge, 130 "
+        "Exit status: 0 success, 1 a finding, 2 bad input, 3 the environment failed, 4 cannot judge, 130 "
         "interrupted.");
     app_.allow_extras()->require_subcommand(0, 1)->get_formatter()->column_width(28);
     add_run();
@@ -268,6 +268,10 @@ class CommandLine {
     if (extra.starts_with("-p") || extra.starts_with("--password")) {
       throw InputError("there is no flag for a password; put the login in the URL of --mysql or STOCKBENCH_MYSQL");
     }
+    if (extra.starts_with("--p99") || extra.starts_with("--latency") || extra.starts_with("--limit"))
+      throw InputError("a limit has no flag; in a scenario, write [limits] and then latency_p99_ms = {{ max = 300 }}");
+    if (extra.ends_with(".toml") && !extra.starts_with('-'))
+      throw InputError("give a scenario as --scenario={}", without_passwords(extra));
     if (extra.starts_with('-'))
       throw InputError("{}", unknown_name("flag", extra.substr(0, extra.find('=')), flags_of(app)));
     throw InputError("unexpected argument '{}'; see `stockbench {} --help`", without_passwords(extra), app.get_name());

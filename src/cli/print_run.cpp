@@ -24,15 +24,14 @@ void print_run(const Options& options, const Result& result, const Summary& summ
   } else if (comparison == nullptr) {
     print_result(summary_text(summary, options.markup()));
   } else {
-    // In a pull request's comment, the comparison comes first.
-    const bool is_markdown = options.markup() == Markup::markdown;
-    std::array parts = {summary_text(summary, options.markup(), is_markdown ? nullptr : comparison),
-                        comparison_text(*comparison, options.markup())};
+    const Markup markup = options.markup();
+    std::array parts = {details_text(summary, markup), comparison_text(*comparison, markup)};
     if (comparison->status() == ExitStatus::ok && summary.status() != ExitStatus::ok)
       parts[1] += "But the new side does not pass by itself: see its verdicts and limits.\n";
-    if (is_markdown) std::ranges::reverse(parts);
-    print_result(headline_text(worse_of(summary.status(), comparison->status()), options.markup()) + parts[0] + "\n" +
-                 parts[1]);
+    // In a pull request's comment, the comparison comes first.
+    if (markup == Markup::markdown) std::ranges::reverse(parts);
+    print_result(headline_text(worse_of(summary.status(), comparison->status()), markup) +
+                 answer_text(&summary, comparison, markup) + parts[0] + "\n" + parts[1]);
   }
 }
 

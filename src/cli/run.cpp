@@ -59,7 +59,8 @@ ExitStatus run_command(const Options& options) {
     refuse_to_overwrite_baseline(options);
     repeat = repeat.value_or(repeats_of(results.emplace_back(load_result(options.baseline, {traits_of_workload}))));
   }
-  const Scenario scenario = load_scenario(scenario_name);
+  Scenario scenario = load_scenario(scenario_name);
+  if (!options.scenario) scenario.description.clear();  // flags can change all that it says
   const Plan plan = make_plan(scenario, options.case_flags(), repeat,
                               against.transform([](const AgainstOptions& given) { return given.base; }));
   if (!options.baseline.empty() && std::ranges::any_of(plan.cells, &Cell::searches_capacity))

@@ -63,7 +63,7 @@ bool CaseSearch::run_next_schedule(Explorer& explorer) {
   }
   if (kind == ScheduleTree::Kind::diverged && schedule.doubt.empty()) {
     schedule.doubt =
-        "The same moves did not lead to the same steps, so something in the code or the server depends on time or "
+        "The same order did not lead to the same steps, so something in the code or the server depends on time or "
         "chance.";
   }
   note_run(schedule, kind == ScheduleTree::Kind::fresh && schedule.was_judged());

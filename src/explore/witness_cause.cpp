@@ -109,7 +109,7 @@ std::string why_resend_took_effect(const ScheduleResult& schedule, const SearchC
   };
   const bool answers_differ = is_success(schedule.outcomes.at(request - 1)) != is_success(schedule.outcome_of_resend);
   if (answers_differ && std::ranges::any_of(schedule.audit.findings, lacks_its_order)) {
-    return "One delivery answered sold for the other, which came to nothing. Store the answer with the key, in the "
+    return "One delivery answered sold for the other, which had no effect. Store the answer with the key, in the "
            "transaction of the sale, and give that answer again.";
   }
   if (searched.settings.threads > 2 || !has_committed(0) || !has_committed(1)) return "";
@@ -159,8 +159,8 @@ std::string what_expired(const ScheduleResult& schedule) {
     }
   }
   if (!schedule.stored_time)
-    return "The same steps are right while the clock stands still, and break only when time passes.";
-  return "An expired hold: the same steps are right while the clock stands still, and break when it passes the end of "
+    return "The same steps are correct while the clock is stopped, and break only when time passes.";
+  return "An expired hold: the same steps are correct while the clock is stopped, and break when it passes the end of "
          "a hold. Let the final write check that the hold is still the buyer's own.";
 }
 

@@ -15,6 +15,12 @@ void refuse_if(bool meaningless, std::string_view why) {
 
 }  // namespace
 
+double Setting::parse(std::string_view given) const {
+  constexpr std::string_view kPerSecond = "/s";
+  if (id == SettingId::rate && given.ends_with(kPerSecond)) given.remove_suffix(kPerSecond.size());
+  return type.parse(name(), given);
+}
+
 std::string Setting::name() const { return replaced(key, "_", "-"); }
 
 std::string Setting::column() const { return key + (type.kind == ValueType::Kind::duration ? "_ms" : ""); }
@@ -77,6 +83,11 @@ void check_combination(const Settings& settings, const Values& given) {
   refuse_if(settings.ramp > 0s && settings.rate == 0, "ramp needs rate: the arrivals rise to that rate");
   refuse_if(timed && settings.ramp > settings.duration,
             "ramp cannot be longer than duration, which includes it: the rate would never be reached");
+  if (!timed && static_cast<double>(settings.requests) < settings.arrivals_within(in_seconds(settings.ramp))) {
+    throw InputError(
+        "the {} would end during the ramp, so the rate would never be reached; give a duration, or more requests",
+        counted(settings.requests, "request"));
+  }
   refuse_if(settings.arrivals_within(in_seconds(settings.duration)) > 0.99 * kMaxRequests,
             "rate times duration is past the limit of 100,000,000 requests");
   const double planned = timed || settings.rate == 0

@@ -67,7 +67,7 @@ struct Setting {
 
   std::string name() const;    // as a flag: per-user
   std::string column() const;  // in results: pool_timeout_ms
-  double parse(std::string_view given) const { return type.parse(name(), given); }
+  double parse(std::string_view given) const;
   // The default that the table gives, when the earlier settings are these.
   double default_value(const Settings& earlier) const;
 };

@@ -112,7 +112,7 @@ void add_exploration(const ExploredCase& explored, Document& page) {
   const bool deadlock_was_shown = exploration.witness && exploration.witness->schedule.deadlocks > 0;
   if (exploration.deadlock_witness && !deadlock_was_shown)
     add_with_findings("A schedule with a deadlock", *exploration.deadlock_witness, page);
-  if (!exploration.is_replay) page.list("Bounds", bounds_of(exploration));
+  if (!exploration.is_replay) page.list("Bounds of this search", bounds_of(exploration));
 }
 
 std::string exploration_junit(const std::vector<ExploredCase>& cases, const Environment& environment) {

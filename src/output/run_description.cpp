@@ -104,6 +104,7 @@ std::string load_text(const Summary& summary) {
   std::vector<std::string> parts;
   for (const Setting& setting : settings_table()) {
     const std::optional<double> value = summary.common_setting(setting.id);
+    if (setting.id == SettingId::timeout && searches_rate) continue;  // the search chooses it
     if (setting.id == SettingId::rate && searches_rate) {
       parts.emplace_back("rate auto");
     } else if (value && (setting.traits.always_shown || !is_at_default(setting, first.first().settings))) {

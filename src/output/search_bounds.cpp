@@ -11,7 +11,7 @@ namespace {
 
 std::string time_bound(const Exploration& exploration) {
   const Settings& settings = exploration.cases.front().settings;
-  if (settings.lease == kWatchdogLease) return "No lease expires, because the watchdog is taken to renew it in time.";
+  if (settings.lease == kWatchdogLease) return "No lease expires, because the watchdog is assumed to renew it in time.";
   if (!exploration.behaviour.uses_clock) return "";
   if (settings.max_pause == 0s)
     return "No buyer is paused, because max-pause is 0. Time passes only while buyers sleep or wait.";
@@ -40,12 +40,13 @@ void add_bounds_in_process(const Exploration& exploration, std::vector<std::stri
   if (exploration.ran_loop_alone) {
     bounds.push_back(
         fmt::format("After {} rounds, a loop that sleeps or repeats one step goes on with no other buyer in between. "
-                    "After {} more steps it is taken to wait for another buyer.",
+                    "After {} more steps it is assumed to wait for another buyer.",
                     LoopDetector::kRoundsAsMoves, with_commas(LoopDetector::kLongSpin)));
   }
-  bounds.emplace_back("Nothing crashes, and InnoDB purges no deleted row.");
+  bounds.emplace_back("Not tested: a crash, and InnoDB's purge of deleted rows.");
   bounds.emplace_back(
-      "While another buyer can move, no wait times out, apart from a GET_LOCK or BLPOP that a pause outlasts.");
+      "Not tested: a lock wait that times out while another buyer can continue. Only GET_LOCK and BLPOP can time out, "
+      "during a pause.");
   if (exploration.draws.any()) {
     bounds.push_back(fmt::format(
         "The script draws random numbers. All its schedules were searched with one seed, and some with {} more.",
@@ -88,11 +89,13 @@ std::vector<std::string> bounds_of(const Exploration& exploration) {
                   is_service ? "" : " on " + counted(settings.instances, "instance")),
       fmt::format("{}: {}.", counted(std::ssize(exploration.cases), "case"), fmt::join(cases, "; "))};
   if (std::ranges::any_of(exploration.cases, [](const SearchCase& one) { return !one.judges_lost_sales; })) {
-    bounds.emplace_back("With one user and no per-user limit, a lost sale does not count as undersold.");
+    bounds.emplace_back(
+        "Where both buyers are one user, the code may refuse the second sale. That does not count as undersold.");
   }
   is_service ? add_bounds_of_service(exploration, bounds) : add_bounds_in_process(exploration, bounds);
-  bounds.push_back(fmt::format(
-      "Whatever depends on the seed or on a request's id was tried with seed {} and the first ids.", settings.seed));
+  bounds.push_back(
+      fmt::format("Anything that depends on the seed or on a request's id was tried with seed {} and the first ids.",
+                  settings.seed));
   bounds.insert(bounds.end(), exploration.left_out.begin(), exploration.left_out.end());
   std::erase(bounds, "");
   return bounds;

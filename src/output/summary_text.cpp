@@ -39,6 +39,11 @@ std::vector<std::string> remarks_on(const CellSummary& cell) {
     remarks.push_back(fmt::format("The server counted {} during the run, server-wide.",
                                   counted(std::llround(*deadlocks), "deadlock")));
   }
+  if (cell.fell_behind()) {
+    remarks.push_back(
+        fmt::format("The answers fell up to {} ms behind the arrivals, so a longer burst may have a higher latency.",
+                    rounded(cell.number(Column::backlog_ms).value_or(0))));
+  }
   if (cell.verdict != Verdict::correct && cell.findings.empty() && cell.doubts.empty()) {
     remarks.emplace_back("The scenario expects this verdict, so it does not change the exit status.");
   }
@@ -73,15 +78,24 @@ void add_explanation(const CellSummary& cell, const Environment& environment, Do
   document.witness(*witness);
 }
 
-std::string summary_text(const Summary& summary, Markup markup, const Comparison* comparison) {
+std::string answer_text(const Summary* summary, const Comparison* comparison, Markup markup) {
   Page page(markup);
-  page.answer(answer_of(&summary, comparison));
+  page.answer(answer_of(summary, comparison));
+  return page.text();
+}
+
+std::string summary_text(const Summary& summary, Markup markup) {
+  return answer_text(&summary, nullptr, markup) + details_text(summary, markup);
+}
+
+std::string details_text(const Summary& summary, Markup markup) {
+  Page page(markup);
   add_what_ran(summary, page);
   const CellList cells = summary.shown();
   const bool is_summarised = is_large_sweep(cells);
   page.grid(is_summarised ? sweep_grid(cells) : verdict_grid(cells));
   if (is_summarised)
-    page.paragraph({fmt::format("This sums up {}. runs.csv has each of them, and --report draws them.",
+    page.paragraph({fmt::format("This summarises {}. runs.csv has each of them, and --report draws them.",
                                 counted(std::ssize(cells), "cell"))});
   page.paragraph(summary.cautions);
   page.list("What differs between the cases", case_differences(summary));

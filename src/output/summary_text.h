@@ -12,7 +12,10 @@ CellList cells_to_explain(const Summary& summary);
 // A cell's evidence, then why it fails the run or cannot be judged.
 std::vector<std::string> remarks_on(const CellSummary& cell);
 
-// It begins with the answer, which takes the comparison into account if that is not null.
-std::string summary_text(const Summary& summary, Markup markup, const Comparison* comparison = nullptr);
+// Either may be null.
+std::string answer_text(const Summary* summary, const Comparison* comparison, Markup markup);
+std::string details_text(const Summary& summary, Markup markup);
+// The answer, and then the details.
+std::string summary_text(const Summary& summary, Markup markup);
 
 }  // namespace stockbench

@@ -73,7 +73,6 @@ class AnswerWriter {
                 [](const CellSummary& cell) { return cell.verdict == Verdict::correct && cell.failed_too_many(); });
     add_all(Headline::Kind::advice, summary.winners);
     add_all(Headline::Kind::advice, summary.capacities, kMostCapacities);
-    if (!comparison_did_not_pass_) add_correct_cells();
   }
 
   void add_comparison(const Comparison& comparison) {
@@ -82,16 +81,32 @@ class AnswerWriter {
       headlines_.push_back({Headline::Kind::success, comparison.conclusion()});
       return;
     }
-    comparison_did_not_pass_ = true;
     const CellChange& cell = *std::ranges::find(comparison.cells, status, &CellChange::status);
     const auto change = std::ranges::find(cell.changes, status, &Change::status);
-    const std::string example = change == cell.changes.end()
-                                    ? ""
-                                    : fmt::format(" {}: {} changed by {}.", cell.label, info_of(change->metric).label,
-                                                  change->change_text(change->estimate));
-    const bool is_worse = status == ExitStatus::finding;
-    headlines_.push_back({is_worse ? Headline::Kind::failure : Headline::Kind::doubt,
-                          fmt::format("{}{}{}", is_worse ? "Failed: " : "", comparison.conclusion(), example)});
+    const std::string figure =
+        change == cell.changes.end()
+            ? ""
+            : fmt::format(": {} changed by {}", info_of(change->metric).label, change->change_text(change->estimate));
+    const std::string others = comparison.cells.size() > 1 ? " " + comparison.conclusion() : "";
+    if (status == ExitStatus::finding) {
+      headlines_.push_back({Headline::Kind::failure, fmt::format("Failed: {} is worse than {}{}.{}", cell.label,
+                                                                 comparison.base_name, figure, others)});
+    } else {
+      headlines_.push_back({Headline::Kind::doubt, fmt::format("Cannot judge whether {} is worse than {}{}.{}",
+                                                               cell.label, comparison.base_name, figure, others)});
+    }
+  }
+
+  void add_correct_cells() {
+    const CellList passed = cells_where([](const CellSummary& cell) {
+      return cell.may_win() && !cell.fell_behind() && !cell.is_from_capacity_search() &&
+             !cell.first().strategy.is_control;
+    });
+    if (passed.empty()) return;
+    const bool has_limits = std::ranges::all_of(passed, &CellSummary::has_limits);
+    headlines_.push_back(
+        {Headline::Kind::success,
+         fmt::format("No error was found{}: {}.", has_limits ? ", and the limits were kept" : "", labels_of(passed))});
   }
 
   std::vector<Headline> finish() {
@@ -127,7 +142,7 @@ class AnswerWriter {
     std::vector<std::string> sentences;
     for (const CellList& cells : cases) {
       const std::string others =
-          cells.size() > 1 ? fmt::format(" That is the worst of {} such cells of this case.", cells.size()) : "";
+          cells.size() > 1 ? fmt::format(" This case has {} such cells, and this one is the worst.", cells.size()) : "";
       sentences.push_back(sentence_on(worst_of(cells)) + others);
     }
     add_all(kind, std::move(sentences));
@@ -148,19 +163,6 @@ class AnswerWriter {
     if (!cells.empty()) headlines_.push_back({Headline::Kind::warning, fmt::format(sentence, labels_of(cells))});
   }
 
-  void add_correct_cells() {
-    const CellList passed = cells_where([](const CellSummary& cell) {
-      return cell.may_win() && !cell.fell_behind() && !cell.is_from_capacity_search() &&
-             !cell.first().strategy.is_control;
-    });
-    if (passed.empty()) return;
-    const bool has_limits = std::ranges::all_of(passed, &CellSummary::has_limits);
-    headlines_.push_back(
-        {Headline::Kind::success,
-         fmt::format("No error was found{}: {}.", has_limits ? ", and the limits were kept" : "", labels_of(passed))});
-  }
-
-  bool comparison_did_not_pass_ = false;
   CellList cells_;
   std::vector<Headline> headlines_;
 };
@@ -174,8 +176,9 @@ bool suffered(const CellSummary& cell, Column harm) {
 
 std::vector<Headline> answer_of(const Summary* summary, const Comparison* comparison) {
   AnswerWriter writer;
-  if (comparison != nullptr) writer.add_comparison(*comparison);
   if (summary != nullptr) writer.add_summary(*summary);
+  if (comparison != nullptr) writer.add_comparison(*comparison);
+  if (comparison == nullptr || comparison->status() == ExitStatus::ok) writer.add_correct_cells();
   return writer.finish();
 }
 

@@ -20,6 +20,17 @@ bool cancelled_nothing(const CellSummary& cell) {
   return cell.setting(SettingId::cancel_share) > 0 && std::ranges::count(cancelled, 0) == std::ssize(cancelled);
 }
 
+bool overslept(const CellSummary& cell) {
+  const auto is_too_long = [&](Column slept, SettingId asked) {
+    constexpr double kUsualExcessMillis = 0.2;
+    const double asked_ms = cell.setting(asked).value_or(0) / 1e6;
+    return cell.number(slept) > 1.5 * asked_ms + kUsualExcessMillis;
+  };
+  return is_too_long(Column::rtt_slept_ms, SettingId::rtt) ||
+         is_too_long(Column::redis_rtt_slept_ms, SettingId::redis_rtt) ||
+         is_too_long(Column::commit_delay_slept_ms, SettingId::commit_delay);
+}
+
 }  // namespace
 
 void add_cautions(Summary& summary) {
@@ -39,6 +50,10 @@ void add_cautions(Summary& summary) {
           [&](const CellSummary& cell) {
             return !cell.is_from_capacity_search() && cell.client_cpu_share(summary.environment) >= kBusyClientShare;
           });
+  caution(
+      "The added delays were much longer than you asked with {}, probably because the machine is busy. So the true "
+      "speed is higher.",
+      overslept);
   if (summary.environment.is_debug_build()) {
     summary.cautions.emplace_back("This is a debug build, so its timings are too slow.");
   }

@@ -17,10 +17,13 @@ CellRuns runs_at(const std::vector<size_t>& indexes, const std::vector<Run>& run
 std::string advice(double more_data, const PairedCell& measured, Nanos budget) {
   // The last look has no interval with fewer pairs than about this.
   constexpr double kPairsForAnInterval = 20;
-  const double factor = std::isfinite(more_data)
-                            ? more_data
-                            : std::max(2.0, kPairsForAnInterval / static_cast<double>(measured.slices.size()));
-  const double minutes = std::ceil(factor * in_seconds(budget) / 60);
+  const double minutes = std::ceil((std::isfinite(more_data) ? more_data : 2) * in_seconds(budget) / 60);
+  if (static_cast<double>(measured.slices.size()) < kPairsForAnInterval) {
+    return fmt::format(
+        "Only {} fitted in the budget, and an answer needs about {}. To get an answer, make the runs shorter with "
+        "fewer --threads and --requests, or raise --budget.",
+        counted(std::ssize(measured.slices), "pair"), kPairsForAnInterval);
+  }
   if (60 * minutes > in_seconds(kLongestBudget))
     return "To get an answer, use a quieter machine or a higher --threshold.";
   return fmt::format("To get an answer, try --budget={}min, a quieter machine or a higher --threshold.", minutes);

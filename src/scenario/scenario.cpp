@@ -49,9 +49,13 @@ std::vector<Limit> read_limits(const toml::node& node) {
     const auto bound = [](std::optional<double>& target) {
       return [&target](const toml::node& value) {
         target = value.value<double>();
-        if (!target || !std::isfinite(*target)) reject(value, "a limit is a plain number, in its column's unit");
+        if (!target || !std::isfinite(*target))
+          reject(value, "a limit is a plain number, in its column's unit, as in max = 300");
       };
     };
+    if (succeeds([&] { setting_named(column.str()); }))
+      reject(bounds, fmt::format("{} is a setting, but it is under [limits]; put a [settings] line above the settings",
+                                 limit.column));
     if (!bounds.is_table() || bounds.as_table()->empty()) {
       reject(bounds, fmt::format("write a limit as {} = {{ max = 200 }}, or with min", limit.column));
     }

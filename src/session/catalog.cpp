@@ -98,6 +98,8 @@ Scenario load_scenario(const std::string& name_or_file) {
   }
   std::error_code ignored;
   if (name_or_file.find_first_of("/.") == std::string::npos && !fs::exists(name_or_file, ignored)) {
+    if (fs::exists(name_or_file + ".toml", ignored))
+      throw InputError("unknown scenario '{0}'; did you mean '{0}.toml'?", name_or_file);
     throw InputError("{}", unknown_name("scenario", name_or_file, names));
   }
   const std::string toml = read_file(name_or_file, kMaxScenarioBytes);

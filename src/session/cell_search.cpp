@@ -35,7 +35,8 @@ void take_outcome(Exploration exploration, Searched& searched) {
     searched.outcome = SearchOutcome::held;
   } else {
     searched.why_incomplete = fmt::format(
-        "The search with two buyers is not complete. {} `stockbench explore` shows more, and has more time.",
+        "The short search with two buyers found no violation, but is not complete. {} `stockbench explore` shows more, "
+        "and has more time.",
         exploration.cut_short);
   }
 }

@@ -124,7 +124,7 @@ Plan make_plan(const Scenario& scenario, const CaseFlags& case_flags, std::optio
            (settings.users == 0 || settings.users * settings.per_user >= Requests(settings).count());
   };
   if (std::ranges::any_of(plan.cells, limit_is_idle)) {
-    plan.warnings.emplace_back("per-user is not put to the test: no user asks for more than it allows; lower --users");
+    plan.warnings.emplace_back("per-user is not tested: no user asks for more than it allows; lower --users");
   }
   return plan;
 }

@@ -42,7 +42,8 @@ ServerOptions for_search(ServerOptions options) {
   if (!options.database_is_in_use) return options;
   if (options.service_command.empty() && !options.proxies.any()) {
     throw InputError(
-        "explore must stand between the service and its database. Give the command that starts the service after --, "
+        "explore needs a proxy between the service and its database. Give the command that starts the service after "
+        "--, "
         "or put mysql_proxy = 3307 in [service], and let the service connect to that port");
   }
   if (options.service_command.empty()) return options;

@@ -45,7 +45,7 @@ class Pool {
       before_waiting();
       if (!free_.acquire(steps, options_.timeout)) {
         step.set_result("timed out");
-        throw StoreError(StoreError::Kind::pool_timeout, "no connection came free within pool-timeout");
+        throw StoreError(StoreError::Kind::pool_timeout, "no connection became free within pool-timeout");
       }
     }
     Lease lease = take_idle();

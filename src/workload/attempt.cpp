@@ -32,7 +32,7 @@ void Attempt::offer_to_fault() {
   const int64_t sales_with_these = fault.sales() + std::ssize(represented());
   if (!fault.is_due({sales_with_these, history.control->answered, history.elapsed()})) return;
   if (!fault.try_to_request(instance_.number())) return;
-  const ActiveStep step(steps_, {Step::Kind::fault, Phase::work, "the fault strikes", Step::Order::irrelevant});
+  const ActiveStep step(steps_, {Step::Kind::fault, Phase::work, "the fault is injected", Step::Order::irrelevant});
   history.control->attention.raise();
   steps_.wait(fault.over(), kNever);
 }

@@ -98,7 +98,7 @@ std::optional<Chart> timeline_chart(const CellSummary& cell, size_t number) {
   const Axis axis = Axis::fitting("ms from the first step shown", {finish - origin}, 1);
   Canvas canvas = Canvas::with_rows(
       fmt::format("{}: a {}, step by step", shortened(cell.label(), 50), replaced(timeline->kind, "_", " ")),
-      "Each bar runs from a step's start to its answer, which stands beside it", rows, axis, 190, legend);
+      "Each bar runs from a step's start to its answer, which is shown beside it", rows, axis, 190, legend);
   for (double row = 0; const Timeline::Step& step : steps) {
     const double least = axis.high / 150;
     const double start = std::min(step.start_ms - origin, axis.high - least);

@@ -13,7 +13,7 @@ WorkloadInfo describe(const ScriptModel& model) {
   tested.append_range(model.inputs.tested());
   return {.name = model.compiled.name,
           .summary = "your own SQL, in Lua",
-          .guarantee = "Whatever the script's own statements give; `stockbench explore` finds out.",
+          .guarantee = "That depends on the script. `stockbench explore` tests it.",
           .traits = {model.with_defaults(script_settings())},
           .params = model.inputs.text_of_params(),
           .tested = tested};

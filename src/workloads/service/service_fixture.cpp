@@ -136,7 +136,7 @@ void ServiceFixture::read_opening_data() {
         counted(listed, "row"));
   }
   if (const int64_t left = queries_.count_orders(*reader.session); left > 0) {
-    throw InputError("in [service], reset leaves {} in place, which the audit would blame on the run",
+    throw InputError("in [service], reset leaves {} in place, which the audit would count as part of the run",
                      counted(left, "order"));
   }
   audit_.try_checks(*reader.session);

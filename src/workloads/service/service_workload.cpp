@@ -22,7 +22,7 @@ SettingUse service_settings(Form form) {
 WorkloadInfo describe_any_service() {
   return {.name = std::string(kServiceWorkloadName),
           .summary = "your own service, as a scenario's [service] table describes it",
-          .guarantee = "Whatever your service gives. It is audited from its answers and from your SQL.",
+          .guarantee = "That depends on your service. It is audited from its answers and from your SQL.",
           .traits = {.settings = service_settings(Form::script)}};
 }
 

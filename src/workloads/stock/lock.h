@@ -13,7 +13,8 @@ class Lock {
   // Throws StoreError, and may then hold some of the locks.
   void acquire() {
     while (held_ < count()) {
-      if (!lock(held_)) throw StoreError(StoreError::Kind::lock_timeout, "the lock did not come free within lock-wait");
+      if (!lock(held_))
+        throw StoreError(StoreError::Kind::lock_timeout, "the lock did not become free within lock-wait");
       ++held_;
       buyer_.attempt().note_lock(kind_);
     }

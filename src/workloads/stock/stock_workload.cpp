@@ -50,7 +50,7 @@ WorkloadRef make_stock_workload(const StrategyInfo& strategy) { return std::make
 std::string default_scenario_toml() {
   std::vector<StrategyInfo> strategies = built_in_strategies();
   std::ranges::stable_sort(strategies, {}, &StrategyInfo::position);
-  std::string toml = "description = \"Buyers race for limited stock. Without --strategy, every strategy runs.\"\n";
+  std::string toml = "description = \"Every strategy, with twice as many requests as there is stock.\"\n";
   for (const StrategyInfo& strategy : strategies) {
     toml += fmt::format("\n[[case]]\nstrategy = \"{}\"\n", strategy.name);
     if (strategy.expect != Verdict::correct) toml += fmt::format("expect = [\"{}\"]\n", name_of(strategy.expect));
