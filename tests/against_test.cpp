@@ -44,7 +44,6 @@ TEST_F(AgainstAScript, FindsASlowerOneAndStoresAndDrawsThePairs) {
   for (const Json& pair : against["cells"][0]["pairs"]) first_sides.insert(text_in(pair, "first"));
   EXPECT_EQ(first_sides, (std::set<std::string>{"base", "new"}));
   EXPECT_THAT(read("out/pairs-1.svg"), HasSubstr("Each pair of slices: buy.lua"));
-  EXPECT_THAT(read("out/before-and-after.svg"), HasSubstr("sales/s, worse"));
   EXPECT_THAT(read("out/report.html"), HasSubstr("Failed: buy.lua is worse than main/buy.lua"));
 
   const Ran again = shell("stockbench compare out --format=markdown");
@@ -61,7 +60,7 @@ TEST_F(AgainstAScript, PassesAFasterOneButNotWithTooFewPairs) {
   EXPECT_EQ(faster.status, 0) << faster.err << faster.out;
   const Ran hurried = run("--requests=8 --stock=8 --budget=1s");
   EXPECT_EQ(hurried.status, 4);
-  EXPECT_THAT(hurried.out, AllOf(HasSubstr("try --budget="), Not(HasSubstr("No regression"))));
+  EXPECT_THAT(hurried.out, AllOf(HasSubstr("fitted in the budget"), Not(HasSubstr("No regression"))));
 }
 
 // The whole run has seed 1, which does not draw this fault. Each slice has another seed.

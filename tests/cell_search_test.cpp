@@ -47,7 +47,7 @@ TEST_F(CellSearch, MakesACellUnsafeAndShowsTheWitnessEverywhere) {
     EXPECT_THAT(stockbench(fmt::format("run {} --format={}", kRareRace, format)).out, HasSubstr("buyer 2  ")) << format;
   }
   ASSERT_EQ(stockbench("report out/result.json").status, 0);
-  EXPECT_THAT(read("out/report.html"), testing::AllOf(HasSubstr("Unsafe"), HasSubstr("buyer 2  ")));
+  EXPECT_THAT(read("out/report.html"), testing::AllOf(HasSubstr(" is unsafe ("), HasSubstr("<th>buyer 2</th>")));
 }
 
 TEST_F(CellSearch, IsNoRegressionAgainstABaselineThatHadNone) {

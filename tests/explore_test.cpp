@@ -35,7 +35,7 @@ std::vector<Guarantee> guarantees() {
   return {
       {"none", "", violated, "both read 1 and both wrote 0"},
       {"none", "products=50", violated, "both read 1"},
-      {"none", "write=relative", violated, "sold 2 units from a stock of 1"},
+      {"none", "write=relative", violated, "bought 2 units from a stock of 1"},
       {"none", "isolation=read-uncommitted", violated, "No lock was held"},
       {"none", "isolation=read-committed", violated, "No lock was held"},
       {"none", "isolation=serializable", undersold, "lock upgrade"},
@@ -78,8 +78,8 @@ std::vector<Guarantee> guarantees() {
       {"batched", "stock=1", correct},
       {"batched", "instances=2 stock=1", correct},
       {"examples/for-update.lua", "", correct},
-      {"examples/unchecked-update.lua", "", violated, "sold 2 units from a stock of 1"},
-      {"examples/count-then-insert.lua", "stock=1", violated, "sold 2 units from a stock of 1"},
+      {"examples/unchecked-update.lua", "", violated, "bought 2 units from a stock of 1"},
+      {"examples/count-then-insert.lua", "stock=1", violated, "bought 2 units from a stock of 1"},
   };
 }
 

@@ -1,4 +1,4 @@
-#include "harness.h"
+#include "made_up_results.h"
 #include "output/writers.h"
 #include "results/result_file.h"
 
@@ -66,6 +66,15 @@ TEST_F(Report, AWitnessOfExploreHasALaneForEachBuyer) {
   const std::string page = read("page/report.html");
   EXPECT_THAT(page, HasSubstr("<th>buyer 1</th><th>buyer 2</th>"));
   EXPECT_THAT(page, testing::ContainsRegex("<td></td><td class=\"lane-1\">[^\n]*SELECT remain"));
+}
+
+TEST_F(Report, TheChangesOfSeveralCellsAreDrawn) {
+  save_result(result_of({{"a", 100}, {"b", 100}}), folder());
+  fs::rename(folder() / "result.json", folder() / "before.json");
+  save_result(result_of({{"a", 100}, {"b", 50}}), folder());
+  ASSERT_EQ(shell("stockbench report before.json result.json --output=page").status, 0);
+  EXPECT_THAT(read("page/before-and-after.svg"), HasSubstr("sales/s, worse"));
+  EXPECT_THAT(read("page/report.html"), HasSubstr("Failed: b is worse than the baseline"));
 }
 
 TEST_F(Report, NamesStayText) {

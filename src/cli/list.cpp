@@ -60,10 +60,7 @@ std::string about_settings() {
                         setting.traits.scope == Setting::Scope::opt_in ? " †" : "", setting.help, setting.type.range(),
                         defaults);
   }
-  return text +
-         "\n† Only for scripts and services if it says so, and otherwise for the strategies that `stockbench list "
-         "NAME` shows it "
-         "under.\n";
+  return text + "\n† Not every strategy uses this setting. `stockbench list NAME` shows the settings of a strategy.\n";
 }
 
 // With several, each has a heading as from `head`.
