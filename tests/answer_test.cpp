@@ -109,6 +109,10 @@ TEST(CapacityRule, InASearchOnlyTheOutcomeDecidesTheExitStatus) {
   set_p99(result.runs[2], 900, 200);
   EXPECT_EQ(Summary(result).status(), ExitStatus::ok);
   EXPECT_THAT(output_of(result), StartsWith("Capacity of a: 200 arrivals/s, not confirmed by a repeat."));
+  EXPECT_THAT(output_of(result), HasSubstr("The search ended before it had tried the rates between these two."));
+  result.runs[2].settings[SettingId::rate] = 215;
+  EXPECT_THAT(output_of(result), Not(HasSubstr("The search ended")));
+  result.runs[2].settings[SettingId::rate] = 400;
   result.runs[2].verdict = Verdict::inconclusive;
   result.runs[2].evidence.limits.clear();
   EXPECT_EQ(Summary(result).status(), ExitStatus::cannot_judge);
@@ -145,6 +149,8 @@ TEST(CapacityRule, ItSaysWhenStockbenchItselfWasTheLimit) {
   result.runs[1].measures[Column::seconds] = 2;
   result.runs[1].measures[Column::client_cpu_seconds] = 1.8 * static_cast<double>(result.environment.cores);
   EXPECT_THAT(output_of(result), HasSubstr("stockbench itself was the limit: it used 90%"));
+  set_p99(result.runs[1], 10, 200);
+  EXPECT_THAT(output_of(result), HasSubstr("No higher rate was tried. stockbench itself was the limit"));
 }
 
 }  // namespace

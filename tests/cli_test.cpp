@@ -40,10 +40,16 @@ TEST_F(Cli, ALimitOfTheEnvironmentExitsThreeAndSaysHowToRaiseIt) {
 }
 
 TEST_F(Cli, SuggestsOnlyWhatIsClose) {
-  for (const char* arguments : {"run --commit-delay=1ms", "run --strategy=buy.sql", "run --scenario=black-friday"}) {
-    EXPECT_THAT(stockbench(arguments).err, Not(HasSubstr("did you mean"))) << arguments;
+  for (const char* arguments : {"run --warehouse=north", "run --strategy=buy.sql", "run --scenario=black-friday"}) {
+    const Ran ran = stockbench(arguments);
+    EXPECT_EQ(ran.status, 2) << arguments;
+    EXPECT_THAT(ran.err, Not(HasSubstr("did you mean"))) << arguments;
   }
   EXPECT_THAT(stockbench("run --strategy=Redisson").err, HasSubstr("did you mean 'redis-pubsub'"));
+  EXPECT_THAT(stockbench("run --replica-delay=2ms").err, HasSubstr("did you mean '--commit-delay'"));
+  EXPECT_THAT(stockbench("run --tickets=100").err, HasSubstr("did you mean '--stock'"));
+  EXPECT_THAT(stockbench("report --tickets=100").err, Not(HasSubstr("--stock"))) << "it has no such flag";
+  EXPECT_THAT(stockbench("run --budget=300ms").err, HasSubstr("latency_p99_ms = { max = 300 }"));
 }
 
 TEST_F(Cli, NoErrorRepeatsAPassword) {

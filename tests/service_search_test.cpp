@@ -294,6 +294,7 @@ TEST_F(ProxiedService, RunDelaysItsCommitsWhileTheRowIsLocked) {
   };
   const Json alone = command(run, sell_with_autocommit).first_run();
   EXPECT_GE(alone["latency_p50_ms"], 2 * 20);
+  EXPECT_GT(alone["commit_delay_slept_ms"], 20) << "a measured delay is always longer than the one asked for";
   EXPECT_THAT(findings_of(alone), HasSubstr("16 writes had no COMMIT"));
   EXPECT_THAT(command("run --redis-rtt=1ms", sell_locked).err, HasSubstr("redis-rtt needs redis_proxy"));
 }

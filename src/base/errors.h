@@ -48,4 +48,15 @@ bool succeeds(Action&& action) noexcept {
   }
 }
 
+// Puts `context` before the message of an InputError.
+template <class Action>
+auto in_context(const std::string& context, Action action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    if (context.empty()) throw;
+    throw InputError("{}: {}", context, error.what());
+  }
+}
+
 }  // namespace stockbench

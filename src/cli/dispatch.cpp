@@ -5,6 +5,7 @@
 #include "base/version.h"
 #include "cli/options.h"
 #include "cli/passwords.h"
+#include "cli/unexpected_argument.h"
 #include "results/compare_pairs.h"
 #include "session/catalog.h"
 #include "session/other_build.h"
@@ -210,11 +211,9 @@ class CommandLine {
     handled(
         run, "against", [this](const std::string& given) { options_.against = given; }, "BASE",
         "Compare with this strategy, script, service URL or other stockbench program, in alternating slices");
-    const auto take_budget = [this](const std::string& given) {
-      const ValueType time{ValueType::Kind::duration, Nanos(1s).count(), kLongestBudget.count()};
-      options_.budget = Nanos(std::llround(time.parse("budget", given)));
-    };
-    handled(run, "budget", take_budget, "TIME", "With --against: the longest time spent on one cell (default: 60s)");
+    handled(
+        run, "budget", [this](const std::string& given) { options_.budget = given; }, "TIME",
+        "With --against: the longest time spent on one cell (default: 60s)");
     add_threshold(run);
     const ValueType toggle{.kind = ValueType::Kind::choice, .words = {{"off", 0}, {"on", 1}}};
     words_["run--search"] = {"off", "on"};
@@ -264,17 +263,7 @@ class CommandLine {
   static void refuse_extras(const CLI::App& app) {
     const Words extras = app.remaining();
     if (extras.empty()) return;
-    const std::string& extra = extras.front();
-    if (extra.starts_with("-p") || extra.starts_with("--password")) {
-      throw InputError("there is no flag for a password; put the login in the URL of --mysql or STOCKBENCH_MYSQL");
-    }
-    if (extra.starts_with("--p99") || extra.starts_with("--latency") || extra.starts_with("--limit"))
-      throw InputError("a limit has no flag; in a scenario, write [limits] and then latency_p99_ms = {{ max = 300 }}");
-    if (extra.ends_with(".toml") && !extra.starts_with('-'))
-      throw InputError("give a scenario as --scenario={}", without_passwords(extra));
-    if (extra.starts_with('-'))
-      throw InputError("{}", unknown_name("flag", extra.substr(0, extra.find('=')), flags_of(app)));
-    throw InputError("unexpected argument '{}'; see `stockbench {} --help`", without_passwords(extra), app.get_name());
+    throw InputError("{}", why_unexpected(extras.front(), app.get_name(), flags_of(app)));
   }
 
   ExitStatus print_completion() const {

@@ -33,7 +33,7 @@ struct Options {
   std::string output;
   std::string baseline;
   std::optional<std::string> against;
-  std::optional<Nanos> budget;
+  std::optional<std::string> budget;
   std::optional<std::string> threshold;
   bool search = true;
   bool every_schedule = false;

@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "cli/confirm_reset.h"
 #include "cli/print_run.h"
+#include "cli/unexpected_argument.h"
 #include "output/report/report.h"
 #include "results/compare.h"
 #include "results/compare_pairs.h"
@@ -27,10 +28,16 @@ int64_t repeats_of(const Result& result) {
   return static_cast<int64_t>(most);
 }
 
+Nanos budget_of(const Options& options) {
+  const ValueType time{ValueType::Kind::duration, in_nanos(1s), in_nanos(kLongestBudget)};
+  return Nanos(std::llround(time.parse("budget", options.budget.value_or("60s"))));
+}
+
 std::optional<AgainstOptions> against_options(const Options& options, const std::string& scenario) {
-  constexpr Nanos kDefaultBudget = 60s;
   if (!options.against) {
-    if (options.budget) throw InputError("--budget needs --against, the version to compare with");
+    if (options.budget)
+      throw InputError("--budget needs --against, because it limits the time of a comparison. To limit the latency: {}",
+                       kHowToLimitLatency);
     if (options.threshold && options.baseline.empty())
       throw InputError("--threshold needs something to compare with: --against or --baseline");
     return std::nullopt;
@@ -43,7 +50,7 @@ std::optional<AgainstOptions> against_options(const Options& options, const std:
   return AgainstOptions{in_context("--against", [&] { return BaseChoice::of(typed); }),
                         {scenario, options.case_flags()},
                         options.threshold_percent(),
-                        options.budget.value_or(kDefaultBudget)};
+                        budget_of(options)};
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/errors.h"
 #include "results/run.h"
 #include "workload/workload.h"
 
@@ -24,8 +25,14 @@ struct Cell {
     return changed;
   }
 
+  // Throws InputError if the workload cannot run with these settings.
+  void check() const {
+    check_combination(settings, given);
+    in_context(workload->name(), [&] { workload->check(settings); });
+  }
+
   // With `rate = auto`. Its `settings` are then those of a low rate.
-  bool searches_capacity() const { return resolve(given, workload->settings()).rate == kAutoRate; }
+  bool searches_capacity() const { return has_auto_rate(given, workload->settings()); }
   Needs needs() const { return workload->needs(settings); }
 };
 

@@ -63,6 +63,8 @@ Settings resolve(const Values& given, const SettingUse& use) {
   return settings;
 }
 
+bool has_auto_rate(const Values& given, const SettingUse& use) { return resolve(given, use).rate == kAutoRate; }
+
 void require_known_requests(std::string_view who_needs_them, const Settings& settings) {
   if (!settings.is_open_ended()) return;
   throw InputError("{} needs to know the requests before the race; give requests, or a rate with duration",

@@ -94,6 +94,7 @@ using Values = std::map<SettingId, double>;
 
 // Given values over the workload's defaults over the table's.
 Settings resolve(const Values& given, const SettingUse& use);
+bool has_auto_rate(const Values& given, const SettingUse& use);
 // These throw InputError for a combination that cannot mean anything.
 void require_known_requests(std::string_view who_needs_them, const Settings& settings);
 void require_orders_for_user_limit(const Settings& settings);

@@ -11,7 +11,7 @@ using Words = std::vector<ValueType::Word>;
 template <class T>
 double as_value(T member) {
   if constexpr (std::is_same_v<T, Nanos>) {
-    return static_cast<double>(member.count());
+    return in_nanos(member);
   } else {
     return static_cast<double>(member);
   }

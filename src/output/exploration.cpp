@@ -7,6 +7,7 @@
 #include "output/witness.h"
 #include "output/writers.h"
 #include "results/witness_json.h"
+#include "scenario/service.h"
 
 namespace stockbench {
 namespace {
@@ -63,8 +64,9 @@ void add_unjudged(const Counterexample& example, Document& page) {
 std::string headline_of(const ExploredCase& explored, const Environment& environment) {
   const Exploration& exploration = explored.exploration;
   const int64_t deadlocks = exploration.counts.deadlocks;
-  return fmt::format("{} on {} is {}: {}{}.", explored.label, environment.server_and_version(),
-                     name_of(exploration.verdict()), tally_of(exploration),
+  const std::string name = explored.label == kServiceWorkloadName ? "The service" : explored.label;
+  return fmt::format("{} on {} is {}: {}{}.", name, environment.server_and_version(), name_of(exploration.verdict()),
+                     tally_of(exploration),
                      deadlocks > 0 ? fmt::format("; {} had a deadlock", with_commas(deadlocks)) : "");
 }
 

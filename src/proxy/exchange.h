@@ -83,6 +83,7 @@ class Exchange {
   void reply() { reply_at(Time()); }
   Time send_time() const { return send_time_; }
   Time reply_time() const { return reply_time_; }
+  bool reply_was_delayed() const { return reply_time() != Time(); }
 
   const Call call;
   const Time arrived;
@@ -107,6 +108,8 @@ class TrafficObserver {
   virtual void arrived(const ExchangeRef& exchange) = 0;
   // It must let the answer go back, now or later. A call whose connection ends is answered too, even if it was held.
   virtual void answered(const ExchangeRef& exchange) = 0;
+  // The answer has left the proxy.
+  virtual void returned(const Exchange& /*exchange*/) {}
   // It must let go of all that it holds, and hold nothing more. It is still told of the calls that it has seen arrive.
   virtual void stop() = 0;
 };

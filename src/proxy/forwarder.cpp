@@ -123,6 +123,7 @@ void Forwarder::return_replies() {
     const Entry& entry = queue_.front();
     if (entry.exchange && entry.exchange->reply_time() > Clock::now()) return;
     service_.output.end() += entry.reply;
+    if (entry.exchange) entry.observer->returned(*entry.exchange);
     queue_.pop_front();
   }
 }

@@ -40,7 +40,7 @@ std::string what_broke(const CellSummary& cell) {
 }
 
 std::string failure_of(const CellSummary& cell) {
-  if (cell.has_unexpected_verdict()) return "Failed: " + what_broke(cell) + ".";
+  if (cell.has_unexpected_verdict) return "Failed: " + what_broke(cell) + ".";
   if (cell.broken_limits.empty())
     return fmt::format("Failed: {} sustained no rate.", cell.repeats.label_without(SettingId::rate));
   return fmt::format("Failed: {} did not keep a limit: {}.", name_in_a_sentence(cell),
@@ -50,9 +50,7 @@ std::string failure_of(const CellSummary& cell) {
 std::string doubt_of(const CellSummary& cell) {
   std::string reason = cell.doubts.front();
   for (const Run* run : cell.repeats.runs) {
-    const std::vector<Evidence::Finding>& findings = run->evidence.findings;
-    const auto found = std::ranges::find(findings, name_of(Verdict::inconclusive), &Evidence::Finding::kind);
-    if (found != findings.end()) reason = shortened(found->text, 200);
+    if (const Evidence::Finding* doubt = run->evidence.first_doubt()) reason = shortened(doubt->text, 200);
   }
   return fmt::format("Cannot judge {}. {}", name_in_a_sentence(cell), reason);
 }
@@ -98,7 +96,7 @@ class AnswerWriter {
   }
 
   void add_correct_cells() {
-    const CellList passed = cells_where([](const CellSummary& cell) {
+    const CellList passed = where(cells_, [](const CellSummary& cell) {
       return cell.may_win() && !cell.fell_behind() && !cell.is_from_capacity_search() &&
              !cell.first().strategy.is_control;
     });
@@ -119,12 +117,6 @@ class AnswerWriter {
   }
 
  private:
-  CellList cells_where(const std::function<bool(const CellSummary&)>& applies) const {
-    CellList found = cells_;
-    std::erase_if(found, [&](const CellSummary* cell) { return !applies(*cell); });
-    return found;
-  }
-
   void add_all(Headline::Kind kind, std::vector<std::string> sentences, size_t most = kMostHeadlines) {
     if (sentences.size() > most + 1) {
       const size_t more = sentences.size() - most;
@@ -137,7 +129,7 @@ class AnswerWriter {
   // The worst case comes first.
   void add_for_each_case(Headline::Kind kind, ExitStatus status, std::string (*sentence_on)(const CellSummary&)) {
     std::vector<CellList> cases =
-        by_case(cells_where([&](const CellSummary& cell) { return cell.status() == status; }));
+        by_case(where(cells_, [&](const CellSummary& cell) { return cell.status() == status; }));
     std::ranges::stable_sort(cases, std::greater(), [](const CellList& cells) { return worst_of(cells).badness(); });
     std::vector<std::string> sentences;
     for (const CellList& cells : cases) {
@@ -149,8 +141,8 @@ class AnswerWriter {
   }
 
   void add_expected_breaks() {
-    const CellList broken = cells_where([](const CellSummary& cell) {
-      return cell.verdict != Verdict::correct && cell.first().expects(cell.verdict) && !cell.has_unexpected_verdict();
+    const CellList broken = where(cells_, [](const CellSummary& cell) {
+      return cell.verdict != Verdict::correct && cell.first().expects(cell.verdict) && !cell.has_unexpected_verdict;
     });
     std::vector<std::string> sentences;
     for (const CellList& cells : by_case(broken))
@@ -159,7 +151,7 @@ class AnswerWriter {
   }
 
   void add_warning(fmt::format_string<std::string> sentence, const std::function<bool(const CellSummary&)>& applies) {
-    const CellList cells = cells_where(applies);
+    const CellList cells = where(cells_, applies);
     if (!cells.empty()) headlines_.push_back({Headline::Kind::warning, fmt::format(sentence, labels_of(cells))});
   }
 

@@ -30,16 +30,20 @@ bool ran_out_of_threads(const CellSummary& sustained, const CellSummary& too_hig
          millis_in_a_thread(too_high) <= kAboutAsLong * millis_in_a_thread(sustained);
 }
 
+// Empty if stockbench had CPU time to spare.
+std::string limit_in_client_cpu(double share) {
+  if (share < kBusyClientShare) return "";
+  return fmt::format(
+      " stockbench itself was the limit: it used {:.0f}% of this machine's CPU time, so the true capacity is higher. "
+      "Give it more cores.",
+      100 * std::min(share, 1.0));
+}
+
 // Empty if the server was the limit, as far as can be told.
 std::string limit_in_stockbench(const CellSummary& sustained, const CellSummary& too_high,
                                 const Environment& environment) {
   const double share = std::max(sustained.client_cpu_share(environment), too_high.client_cpu_share(environment));
-  if (share >= kBusyClientShare) {
-    return fmt::format(
-        " stockbench itself was the limit: it used {:.0f}% of this machine's CPU time, so the true capacity is higher. "
-        "Give it more cores.",
-        100 * std::min(share, 1.0));
-  }
+  if (share >= kBusyClientShare) return limit_in_client_cpu(share);
   if (!ran_out_of_threads(sustained, too_high)) return "";
   return fmt::format(" stockbench's own {} may have been the limit, and not the server. Raise --threads.",
                      counted(std::llround(sustained.setting(SettingId::threads).value_or(1)), "thread"));
@@ -75,20 +79,24 @@ Capacity capacity_of(const Rates& rates, const Environment& environment) {
                                       ? R"( Most requests were answered "sold out", which is quicker than a sale.)"
                                       : "";
   if (failed == rates.end()) {
-    return {fmt::format("{}: at least {}. No higher rate was tried.{}", lead, figure, caveat), &sustained,
-            sustained.rate()};
+    return {fmt::format("{}: at least {}. No higher rate was tried.{}{}", lead, figure,
+                        limit_in_client_cpu(sustained.client_cpu_share(environment)), caveat),
+            &sustained, sustained.rate()};
   }
-  return {
-      fmt::format("{}: {}. At {}/s, {}.{}{}", lead, figure, rounded((*failed)->rate()),
-                  why_not_sustained(**failed).value(), limit_in_stockbench(sustained, **failed, environment), caveat),
-      &sustained, sustained.rate()};
+  const CellSummary& too_high = **failed;
+  const bool is_unfinished =
+      sustained.is_from_capacity_search() && too_high.rate() > kCapacityResolution * sustained.rate();
+  return {fmt::format("{}: {}. At {}/s, {}.{}{}{}", lead, figure, rounded(too_high.rate()),
+                      why_not_sustained(too_high).value(),
+                      is_unfinished ? " The search ended before it had tried the rates between these two." : "",
+                      limit_in_stockbench(sustained, too_high, environment), caveat),
+          &sustained, sustained.rate()};
 }
 
 // A search must try rates that are too high, so those do not fail the run.
 void keep_only(CellSummary& decisive, const Rates& rates) {
   for (CellSummary* cell : rates) {
-    const bool is_other_finding =
-        is_broken(*cell) && cell->has_unexpected_verdict() && !decisive.has_unexpected_verdict();
+    const bool is_other_finding = is_broken(*cell) && cell->has_unexpected_verdict && !decisive.has_unexpected_verdict;
     cell->is_shown = cell == &decisive || is_other_finding;
     if (cell->is_shown) continue;
     cell->findings.clear();

@@ -10,6 +10,8 @@
 
 namespace stockbench {
 
+// A search ends when a sustained rate and one that is too high are within this ratio.
+inline constexpr double kCapacityResolution = 1.1;
 // stockbench may have set the pace if it needs this share of the machine's CPU time.
 inline constexpr double kBusyClientShare = 0.5;
 

@@ -35,8 +35,7 @@ bool overslept(const CellSummary& cell) {
 
 void add_cautions(Summary& summary) {
   const auto caution = [&](fmt::format_string<std::string> sentence, auto applies) {
-    CellList cells = summary.shown();
-    std::erase_if(cells, [&](const CellSummary* cell) { return !applies(*cell); });
+    const CellList cells = where(summary.shown(), applies);
     if (!cells.empty()) summary.cautions.push_back(fmt::format(sentence, labels_of(cells)));
   };
   caution(

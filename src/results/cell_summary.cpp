@@ -52,6 +52,7 @@ void check_verdicts(CellSummary& cell) {
       // A run that could not be judged shows nothing, so it is never what a case expects.
       cell.doubts.push_back(fmt::format("It is {}{}.", name_of(verdict), how_often));
     } else if (!cell.first().expects(verdict)) {
+      cell.has_unexpected_verdict = true;
       const std::string instead =
           expected.empty() ? "" : ", but the scenario expects " + joined_names(expected, " or ");
       cell.findings.push_back(fmt::format("It is {}{}{}.", name_of(verdict), how_often, instead));
@@ -94,12 +95,6 @@ ExitStatus CellSummary::status() const {
   return doubts.empty() ? ExitStatus::ok : ExitStatus::cannot_judge;
 }
 
-bool CellSummary::has_unexpected_verdict() const {
-  return std::ranges::any_of(repeats.runs, [&](const Run* run) {
-    return run->verdict != Verdict::correct && run->verdict != Verdict::inconclusive && !first().expects(run->verdict);
-  });
-}
-
 std::tuple<bool, bool, Verdict, double> CellSummary::badness() const {
   return {!findings.empty(), !doubts.empty(), verdict, broken_limits.empty() ? 0 : broken_limits.front().factor()};
 }
@@ -121,6 +116,11 @@ double CellSummary::client_cpu_share(const Environment& environment) const {
   // During a ramp the load is half as high on average.
   const double ramp_seconds = std::min(setting(SettingId::ramp).value_or(0) / 1e9, seconds);
   return number(Column::client_cpu_seconds).value_or(0) / (cores * (seconds - ramp_seconds / 2));
+}
+
+CellList where(CellList cells, const std::function<bool(const CellSummary&)>& applies) {
+  std::erase_if(cells, [&](const CellSummary* cell) { return !applies(*cell); });
+  return cells;
 }
 
 std::vector<CellList> by_case(const CellList& cells) {

@@ -36,6 +36,7 @@ struct CellSummary {
   Verdict verdict;
   PerColumn<std::optional<double>> measures = {};  // over the repeats, as each column's entry says
   PerColumn<std::optional<Interval>> intervals = {};
+  bool has_unexpected_verdict = false;
   std::vector<BrokenLimit> broken_limits = {};  // the furthest from its bound comes first
   bool kept_limits = true;                      // false too if a limit's column was not measured
   std::vector<std::string> findings = {};       // why it fails the run: an unexpected verdict, an exceeded limit
@@ -60,7 +61,6 @@ struct CellSummary {
   ExitStatus status() const;
   bool has_limits() const { return !first().evidence.limits.empty(); }
   bool is_from_capacity_search() const { return first().evidence.capacity_search.has_value(); }
-  bool has_unexpected_verdict() const;
   // Higher is worse: a finding, then a doubt, then the verdict, then the distance from a limit.
   std::tuple<bool, bool, Verdict, double> badness() const;
   bool failed_too_many() const { return number(Column::failed_share) > kMostFailedShare; }
@@ -88,6 +88,7 @@ std::vector<std::vector<Cell*>> grouped(const std::vector<Cell*>& cells, KeyOf k
   return groups;
 }
 
+CellList where(CellList cells, const std::function<bool(const CellSummary&)>& applies);
 std::vector<CellList> by_case(const CellList& cells);
 const CellSummary& worst_of(const CellList& cells);
 // "a, b and 3 more"

@@ -171,6 +171,7 @@ Comparison compare(const Result& base, const Result& now, double threshold_perce
   comparison.threshold_percent = threshold_percent;
   comparison.differences = environment_differences(base.environment, now.environment);
   std::vector<Match> matches;
+  bool rates_differ = false;
   for (const CellRuns& cell : base_cells) {
     CellChange& change =
         comparison.cells.emplace_back(CellChange{cell.label(), cell.first().strategy, cell.worst().verdict});
@@ -178,8 +179,16 @@ Comparison compare(const Result& base, const Result& now, double threshold_perce
       change.verdict = match.mapped()->worst().verdict;
       matches.push_back({&cell, match.mapped(), comparison.cells.size() - 1});
     } else {
-      change.note(ExitStatus::cannot_judge, why_missing(cell, by_case[{cell.key.case_name, cell.key.strategy}]));
+      const CellRuns* namesake = by_case[{cell.key.case_name, cell.key.strategy}];
+      change.note(ExitStatus::cannot_judge, why_missing(cell, namesake));
+      rates_differ |=
+          namesake != nullptr && namesake->key.settings[SettingId::rate] != cell.key.settings[SettingId::rate];
     }
+  }
+  if (rates_differ) {
+    comparison.remarks.emplace_back(
+        "Only runs at the same rate are compared. rate=auto chooses its own rates, so give rate a number on both "
+        "sides.");
   }
   if (base.environment.server == now.environment.server) {
     judge_matches(matches, gate_for_machines(base, now, comparison), comparison);

@@ -88,9 +88,9 @@ bool is_beyond_threshold(const Change& change, const Gate& gate) {
 }
 
 std::string first_finding(const CellRuns& cell) {
-  const std::vector<Evidence::Finding>& findings = cell.worst().evidence.findings;
-  const auto doubt = std::ranges::find(findings, name_of(Verdict::inconclusive), &Evidence::Finding::kind);
-  return findings.empty() ? "" : " " + (doubt != findings.end() ? *doubt : findings.front()).text;
+  const Evidence& evidence = cell.worst().evidence;
+  if (const Evidence::Finding* doubt = evidence.first_doubt()) return " " + doubt->text;
+  return evidence.findings.empty() ? "" : " " + evidence.findings.front().text;
 }
 
 }  // namespace

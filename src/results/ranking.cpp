@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "results/capacity.h"
 #include "results/summary.h"
 
 namespace stockbench {
@@ -10,8 +11,6 @@ using Rivals = std::vector<CellSummary*>;
 
 // With more loads than this, one sentence names the winners of all.
 constexpr size_t kMostLoadsListed = 3;
-// The search finds a capacity no more exactly.
-constexpr double kRatioOfTiedCapacities = 1.1;
 
 double speed_of(const CellSummary* cell) { return cell->number(Column::sales_per_second).value_or(0); }
 std::optional<Interval> speed_interval(const CellSummary* cell) { return cell->intervals[Column::sales_per_second]; }
@@ -63,7 +62,7 @@ std::string rank_by_speed(Rivals rivals, const Environment& environment) {
 std::string rank_by_capacity(Rivals rivals, const Environment& environment) {
   std::ranges::stable_sort(rivals, std::greater(), &CellSummary::rate);
   const CellSummary& best = *rivals.front();
-  std::erase_if(rivals, [&](const CellSummary* cell) { return kRatioOfTiedCapacities * cell->rate() < best.rate(); });
+  std::erase_if(rivals, [&](const CellSummary* cell) { return kCapacityResolution * cell->rate() < best.rate(); });
   std::vector<std::string> names;
   for (CellSummary* cell : rivals) {
     cell->rank = rivals.size() == 1 ? Rank::winner : Rank::tie;
@@ -90,8 +89,7 @@ RunSettings load_of(const CellSummary& cell) {
 }
 
 std::string winners_of_all_loads(const Summary& summary, size_t loads) {
-  CellList ranked = summary.shown();
-  std::erase_if(ranked, [](const CellSummary* cell) { return !cell->rank; });
+  const CellList ranked = where(summary.shown(), [](const CellSummary& cell) { return cell.rank.has_value(); });
   std::vector<CellList> cases = by_case(ranked);
   std::ranges::stable_sort(cases, std::greater(), &CellList::size);
   std::vector<std::string> counts;

@@ -25,11 +25,14 @@ std::vector<std::string> setting_differences(const RunSettings& base, const RunS
   return differences;
 }
 
+const Evidence::Finding* Evidence::first_doubt() const {
+  const auto found = std::ranges::find(findings, name_of(Verdict::inconclusive), &Finding::kind);
+  return found == findings.end() ? nullptr : &*found;
+}
+
 Verdict Run::verdict_under_load() const {
   if (verdict != Verdict::unsafe) return verdict;
-  const bool had_doubt =
-      std::ranges::contains(evidence.findings, name_of(Verdict::inconclusive), &Evidence::Finding::kind);
-  if (had_doubt) return Verdict::inconclusive;
+  if (evidence.first_doubt() != nullptr) return Verdict::inconclusive;
   return measures[Column::undersold] > 0 ? Verdict::undersold : Verdict::correct;
 }
 

@@ -91,6 +91,9 @@ struct Evidence {
   std::vector<Slice> over_time;
   std::vector<ColumnLimit> limits;
   std::optional<int64_t> capacity_search;  // with `rate = auto`, the number of the search that chose this run's rate
+
+  // The first finding that says why the run is inconclusive, or null.
+  const Finding* first_doubt() const;
 };
 
 // How the search of a run's cell ended.

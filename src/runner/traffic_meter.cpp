@@ -14,6 +14,10 @@ bool is_commit(std::string_view text) {
   return verb && equals_in_any_case(verb->text, "commit");
 }
 
+Delay round_trip_of(const Call& call) {
+  return call.server == Server::redis ? Delay::redis_round_trip : Delay::round_trip;
+}
+
 }  // namespace
 
 void TrafficMeter::arrived(const ExchangeRef& exchange) {
@@ -24,13 +28,9 @@ void TrafficMeter::arrived(const ExchangeRef& exchange) {
     held_for_fault_ = exchange;
     history_->control->attention.raise();
   } else {
-    const Nanos replication = commits_a_write(exchange->call) ? run_.settings.commit_delay : 0s;
-    exchange->send_at(exchange->arrived + round_trip_of(exchange->call) + replication);
+    const Nanos replication = commits_a_write(exchange->call) ? delays_.commit : 0s;
+    exchange->send_at(exchange->arrived + delays_.length(round_trip_of(exchange->call)) + replication);
   }
-}
-
-Nanos TrafficMeter::round_trip_of(const Call& call) const {
-  return call.server == Server::redis ? run_.settings.redis_rtt : run_.settings.rtt;
 }
 
 bool TrafficMeter::commits_a_write(const Call& call) const {
@@ -39,19 +39,19 @@ bool TrafficMeter::commits_a_write(const Call& call) const {
 
 void TrafficMeter::note_delays(const Exchange& exchange) {
   Nanos held = exchange.sent - exchange.arrived;
-  const Nanos round_trip = round_trip_of(exchange.call);
+  const Delay delay = round_trip_of(exchange.call);
+  const Nanos round_trip = delays_.length(delay);
   if (commits_a_write(exchange.call)) {
     counters_.slept_for(Delay::commit).add(held - round_trip);
     held = round_trip;
   }
-  const Delay delay = exchange.call.server == Server::redis ? Delay::redis_round_trip : Delay::round_trip;
   if (round_trip > 0s) counters_.slept_for(delay).add(held);
 }
 
 bool TrafficMeter::note_writes(const Exchange& exchange) {
   const Call& call = exchange.call;
   const Answer& answer = exchange.answer;
-  if (run_.settings.commit_delay == 0s || call.server != Server::mysql || call.kind == Call::Kind::other) return false;
+  if (delays_.commit == 0s || call.server != Server::mysql || call.kind == Call::Kind::other) return false;
   const SqlStatement statement(call.text);
   const bool wrote = (!answer.has_result_set && answer.rows > 0) || statement.calls_procedure();
   if (wrote && answer.error.empty()) have_written_.insert(call.session);
@@ -79,11 +79,12 @@ void TrafficMeter::answered(const ExchangeRef& exchange) {
   Time reply = Clock::now();
   // The proxy changes no command, so here it can only hold the reply.
   if (note_writes(*exchange)) {
-    reply += run_.settings.commit_delay;
-    counters_.slept_for(Delay::commit).add(run_.settings.commit_delay);
+    reply += delays_.commit;
     ++counters_.commits_delayed_after_unlock;
+    exchange->reply_at(reply);
+  } else {
+    exchange->reply();
   }
-  exchange->reply_at(reply);
   const Nanos time = reply - exchange->arrived;
   const bool is_counted = exchange->call.kind != Call::Kind::other;
   if (exchange->call.server == Server::redis) {
@@ -93,6 +94,13 @@ void TrafficMeter::answered(const ExchangeRef& exchange) {
   }
   counters_.time_in(is_commit(exchange->call.text) ? Phase::commit : Phase::sql) += time;
   if (is_counted) note_statement(*exchange);
+}
+
+void TrafficMeter::returned(const Exchange& exchange) {
+  if (!exchange.reply_was_delayed()) return;
+  const Nanos late = Clock::now() - exchange.reply_time();
+  const std::lock_guard lock(mutex_);
+  if (history_ != nullptr) counters_.slept_for(Delay::commit).add(delays_.commit + late);
 }
 
 void TrafficMeter::note_statement(const Exchange& exchange) {

@@ -6,6 +6,7 @@
 
 #include "history/history.h"
 #include "proxy/exchange.h"
+#include "step/step.h"
 #include "workload/run_context.h"
 
 namespace stockbench {
@@ -19,6 +20,7 @@ class TrafficMeter : public TrafficObserver {
 
   void arrived(const ExchangeRef& exchange) override;
   void answered(const ExchangeRef& exchange) override;
+  void returned(const Exchange& exchange) override;
 
   void stop() override;
   // These are for after `stop`. The service's time, which the buyers measured, includes that of its statements.
@@ -27,7 +29,6 @@ class TrafficMeter : public TrafficObserver {
 
  private:
   bool asks_for_fault(const Call& call);
-  Nanos round_trip_of(const Call& call) const;
   bool commits_a_write(const Call& call) const;
   void note_delays(const Exchange& exchange);
   // Gives true if it has committed a write with no COMMIT.
@@ -35,6 +36,7 @@ class TrafficMeter : public TrafficObserver {
   void note_statement(const Exchange& exchange);
 
   RunContext run_;
+  Delays delays_ = Delays::of(run_.settings);
   std::mutex mutex_;
   History* history_;  // null after `stop`
   Counters counters_;

@@ -1,9 +1,7 @@
 #include "session/against.h"
 
-#include "measure/measure.h"
 #include "session/alternation.h"
-#include "session/probe.h"
-#include "session/show_steps.h"
+#include "session/run_cell.h"
 
 namespace stockbench {
 
@@ -15,11 +13,8 @@ CellsOfRuns run_against(const Plan& plan, const SessionOptions& options, Servers
   for (const Cell& cell : plan.cells) against.cells.push_back({cell.name});
   const auto side_of = [&](const Cell& cell, bool shows_steps) -> RunSide {
     return [&, shows_steps](const Values& changes) mutable {
-      const Cell changed = cell.with(changes);
-      const Race race = run_race(*changed.workload, changed.settings, servers);
-      result.environment.scheduling_policy = scheduling_policy_name(race.history->control->scheduling_policy);
-      if (std::exchange(shows_steps, false)) show_steps(cell, race);
-      return measure_run(changed, 1, race);
+      return run_cell(cell.with(changes), servers, result.environment,
+                      {.shows_steps = std::exchange(shows_steps, false)});
     };
   };
 

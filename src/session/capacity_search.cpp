@@ -18,12 +18,12 @@ constexpr int64_t kGrowthOfEstimateRuns = 5;
 // Beyond the repeats that were asked for. Only a very noisy machine needs as many.
 constexpr int64_t kMostTrials = 40;
 
-// Throws InputError if the workload cannot run with these values.
-Cell checked_cell(const Cell& cell, const Values& values) {
-  Cell changed = cell.with(values);
-  check_combination(changed.settings, changed.given);
-  changed.workload->check(changed.settings);
-  return changed;
+Cell cell_at_rate(const Cell& cell, double rate) {
+  return cell.with(at_rate(cell.given, cell.workload->settings(), rate));
+}
+
+bool can_run(const Cell& cell) {
+  return succeeds([&] { cell.check(); });
 }
 
 CellSummary summary_of_runs(std::span<const Run> runs) {
@@ -37,9 +37,12 @@ std::optional<double> estimate_speed(const CapacitySearch& search) {
   const Cell& cell = search.cell;
   double speed = 0;
   for (int64_t requests = cell.settings.threads;; requests *= kGrowthOfEstimateRuns) {
-    const Values values = as_closed_loop(cell.given, cell.workload->settings(), requests);
-    if (speed > 0 && !succeeds([&] { checked_cell(cell, values); })) return speed;
-    Cell closed = checked_cell(cell, values);
+    Cell closed = cell.with(as_closed_loop(cell.given, cell.workload->settings(), requests));
+    if (speed == 0) {
+      closed.check();
+    } else if (!can_run(closed)) {
+      return speed;
+    }
     closed.limits.clear();
     Run run = search.measure(closed, 1);
     const CellSummary judged = summary_of_runs({&run, 1});
@@ -55,11 +58,8 @@ std::optional<double> estimate_speed(const CapacitySearch& search) {
 // Lower, if the workload cannot run at that rate, as when user_data has too few rows.
 double first_rate(const Cell& cell, double speed) {
   constexpr double kSafetyMargin = 1.01;  // the rate will be rounded
-  const auto can_run = [&](double rate) {
-    return succeeds([&] { checked_cell(cell, at_rate(cell.given, cell.workload->settings(), kSafetyMargin * rate)); });
-  };
   double rate = kShareOfClosedLoop * speed;
-  while (rate > 1 && !can_run(rate)) rate /= 2;
+  while (rate > 1 && !can_run(cell_at_rate(cell, kSafetyMargin * rate))) rate /= 2;
   return rate;
 }
 
@@ -76,12 +76,12 @@ void CapacitySearch::run() const {
   for (int64_t trials = 0; trials < kMostTrials + 2 * repeats; ++trials) {
     const std::optional<double> rate = bracket.next();
     if (!rate) return;
-    std::optional<Cell> trial;
+    const Cell trial = cell_at_rate(cell, *rate);
     try {
-      trial = checked_cell(cell, at_rate(cell.given, cell.workload->settings(), *rate));
+      trial.check();
     } catch (const InputError& error) {
       if (trials == 0) throw;
-      status.clear();
+      StatusLine::clear();
       spdlog::warn("{} cannot be tried at {} arrivals/s: {}", one_line(cell.name), rounded(*rate),
                    one_line(error.what()));
       bracket.exclude(*rate);
@@ -89,18 +89,21 @@ void CapacitySearch::run() const {
     }
     status.show(fmt::format("{}: trying {} arrivals/s", cell.name, rounded(*rate)));
     std::vector<Run>& runs = runs_at[*rate];
-    runs.push_back(measure(*trial, std::ssize(runs) + 1));
+    runs.push_back(measure(trial, std::ssize(runs) + 1));
     runs.back().evidence.capacity_search = number;
-    keep(*trial, runs.back());
+    keep(trial, runs.back());
 
     const CellSummary last = summary_of_runs(std::span(runs).last(1));
-    const bool is_sustained = !why_not_sustained(last);
+    const std::optional<std::string> shortfall = why_not_sustained(last);
     if (!status.visible())
-      spdlog::info("{} at {} arrivals/s: {}", one_line(cell.name), rounded(*rate),
-                   why_not_sustained(last).value_or("sustained"));
+      spdlog::info("{} at {} arrivals/s: {}", one_line(cell.name), rounded(*rate), shortfall.value_or("sustained"));
     if (is_broken(last) || tells_nothing_of_its_rate(last)) return;
-    bracket.note(*rate, is_sustained, !why_not_sustained(summary_of_runs(runs)));
+    bracket.note(*rate, !shortfall, !why_not_sustained(summary_of_runs(runs)));
   }
+  if (!bracket.next()) return;
+  StatusLine::clear();
+  spdlog::warn("the search for the capacity of {} was stopped, because repeated runs disagree; the machine may be busy",
+               one_line(cell.name));
 }
 
 }  // namespace stockbench

@@ -31,15 +31,4 @@ void overlay(Sweeps& lower, const Sweeps& upper);
 std::vector<Values> combinations(const Sweeps& sweeps, const SettingUse& use);
 [[noreturn]] void too_many_runs();
 
-// Puts `context` before the message of an InputError.
-template <class Action>
-auto in_context(const std::string& context, Action action) {
-  try {
-    return action();
-  } catch (const InputError& error) {
-    if (context.empty()) throw;
-    throw InputError("{}: {}", context, error.what());
-  }
-}
-
 }  // namespace stockbench

@@ -33,7 +33,7 @@ constexpr std::string_view kRequestsAreUnused = "requests has no effect with rat
 bool drop_requests_for_auto_rate(Sweeps& sweeps, const SettingUse& use) {
   Values rate;
   if (sweeps.contains(SettingId::rate)) rate[SettingId::rate] = sweeps.at(SettingId::rate).front();
-  return resolve(rate, use).rate == kAutoRate && sweeps.erase(SettingId::requests) > 0;
+  return has_auto_rate(rate, use) && sweeps.erase(SettingId::requests) > 0;
 }
 
 void add_cells(const Scenario& scenario, const ChosenCase& chosen, const Sweeps& flags,
@@ -81,21 +81,24 @@ std::vector<Cell> Plan::cells_of_both_sides() const {
 }
 
 Cell make_cell(const Scenario& scenario, const Case& entry, const WorkloadRef& workload, const Values& values) {
-  // A search for capacity is checked at a rate that is about as low as it will go.
-  constexpr double kLowRate = 10;
   const SettingUse& use = workload->settings();
-  const Settings asked = resolve(values, use);
-  if (asked.rate == kAutoRate) check_capacity_search(asked);
-  const Values first_values = asked.rate == kAutoRate ? at_rate(values, use, kLowRate) : values;
   Cell cell{.scenario = scenario.name,
             .name = entry.name,
             .workload = workload,
-            .settings = resolve(first_values, workload->settings()),
+            .settings = resolve(values, use),
             .given = values,
             .expect = entry.expect,
             .description = scenario.description};
-  check_combination(cell.settings, first_values);
-  in_context(workload->name(), [&] { workload->check(cell.settings); });
+  if (!cell.searches_capacity()) {
+    cell.check();
+    return cell;
+  }
+  check_capacity_search(cell.settings);
+  // About as low as a search will go.
+  constexpr double kLowRate = 10;
+  const Cell at_low_rate = cell.with(at_rate(values, use, kLowRate));
+  at_low_rate.check();
+  cell.settings = at_low_rate.settings;
   return cell;
 }
 

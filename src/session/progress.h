@@ -16,18 +16,18 @@ class StatusLine {
 
   bool visible() const { return terminal_; }
   void show(const std::string& text);
-  void clear();
+  // Whichever object drew it: the terminal has one such line.
+  static void clear();
 
  private:
   bool terminal_;
-  bool drawn_ = false;
+  static inline bool drawn_ = false;
 };
 
 // On a terminal, the count of schedules; elsewhere, a log line every few seconds.
 class SearchProgress {
  public:
   void note_run(bool is_counted);
-  void clear() { line_.clear(); }
 
  private:
   StatusLine line_;
@@ -42,7 +42,6 @@ class Progress {
 
   void show(const std::string& label, double share_of_run);
   void finish_run(const std::string& label, std::string_view verdict);
-  void clear() { line_.clear(); }
 
  private:
   std::string time_left(double runs_done) const;

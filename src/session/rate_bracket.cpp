@@ -4,11 +4,11 @@
 #include <cmath>
 
 #include "model/settings.h"
+#include "results/capacity.h"
 
 namespace stockbench {
 namespace {
 
-constexpr double kResolution = 1.1;
 constexpr double kFirstStep = 1.2;
 // A rate that is far too high takes long to drain.
 constexpr double kLargestStep = 2;
@@ -55,7 +55,7 @@ std::optional<double> RateBracket::next() const {
     const double lower = bad->first / step();
     if (may_go_down_ && lower >= std::max(kLowestShareOfEstimate * estimate_, kLowestRate))
       return with_three_digits(lower);
-  } else if (bad->first > kResolution * good->first) {
+  } else if (bad->first > kCapacityResolution * good->first) {
     return with_three_digits(std::sqrt(good->first * bad->first));
   }
   for (const auto& end : {good, bad}) {

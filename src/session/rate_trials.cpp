@@ -20,8 +20,6 @@ bool is_given(SettingId id, const Values& given, const SettingUse& use) {
   return given.contains(id) || use.defaults.contains(id);
 }
 
-double nanos_of(Nanos span) { return static_cast<double>(span.count()); }
-
 double stock_for_all(double requests, const Settings& settings) {
   return std::min(std::ceil(requests) * static_cast<double>(settings.quantity), kMaxStock);
 }
@@ -42,14 +40,14 @@ Values at_rate(Values given, const SettingUse& use, double rate) {
   if (settings.duration == 0s) {
     const double wanted = std::clamp(kArrivalsWanted / rate, kLeastSecondsAtFullRate, kMostSecondsAtFullRate);
     settings.duration = settings.ramp + from_seconds(std::ceil(std::max(wanted, kLeastArrivals / rate)));
-    given[SettingId::duration] = nanos_of(settings.duration);
+    given[SettingId::duration] = in_nanos(settings.duration);
   }
   constexpr double kDeviations = 6;
   const double expected = settings.arrivals_within(in_seconds(settings.duration));
   const double most = expected + kDeviations * (std::sqrt(expected) + 1);
   given[SettingId::stock] =
       is_given(SettingId::stock, given, use) ? static_cast<double>(settings.stock) : stock_for_all(most, settings);
-  if (!is_given(SettingId::timeout, given, use)) given[SettingId::timeout] = nanos_of(settings.duration + kTimeToDrain);
+  if (!is_given(SettingId::timeout, given, use)) given[SettingId::timeout] = in_nanos(settings.duration + kTimeToDrain);
   return given;
 }
 
@@ -57,7 +55,6 @@ Values as_closed_loop(Values given, const SettingUse& use, int64_t requests) {
   const Settings settings = resolve(given, use);
   const auto count = static_cast<double>(requests);
   for (const SettingId id : {SettingId::rate, SettingId::ramp, SettingId::duration}) given[id] = 0;
-  given[SettingId::fault] = std::to_underlying(FaultId::none);
   given[SettingId::requests] = count;
   if (!is_given(SettingId::stock, given, use)) given[SettingId::stock] = stock_for_all(count, settings);
   if (is_given(SettingId::users, given, use))

@@ -2,12 +2,11 @@
 
 #include <numeric>
 
-#include "measure/measure.h"
 #include "model/requests.h"
 #include "session/capacity_search.h"
 #include "session/probe.h"
 #include "session/progress.h"
-#include "session/show_steps.h"
+#include "session/run_cell.h"
 
 namespace stockbench {
 namespace {
@@ -73,12 +72,10 @@ class Rounds {
       for (const size_t index : order_of_round(plan_, round)) {
         const Cell& cell = plan_.cells[index];
         if (cell.searches_capacity()) continue;
-        const Race race = run_cell(cell, [&](double share) { progress.show(cell.name, share); });
-        keep(index, measure_run(cell, round, race));
-        if (options_.show_sql && round == 1) {
-          progress.clear();
-          show_steps(cell, race);
-        }
+        keep(index, run_cell(cell, servers_, result_.environment,
+                             {.repeat = round,
+                              .shows_steps = options_.show_sql && round == 1,
+                              .on_progress = [&](double share) { progress.show(cell.name, share); }}));
         progress.finish_run(cell.name, name_of(result_.runs.back().verdict));
       }
     }
@@ -87,9 +84,8 @@ class Rounds {
   void search_capacity(size_t index) {
     bool shows_steps = options_.show_sql;
     const auto measure = [&](const Cell& cell, int64_t repeat) {
-      const Race race = run_cell(cell, {});
-      if (std::exchange(shows_steps, false)) show_steps(cell, race);
-      return measure_run(cell, repeat, race);
+      return run_cell(cell, servers_, result_.environment,
+                      {.repeat = repeat, .shows_steps = std::exchange(shows_steps, false)});
     };
     std::map<double, size_t> cell_of_rate;
     const auto keep_trial = [&](const Cell& cell, Run run) {
@@ -98,12 +94,6 @@ class Rounds {
       keep(entry->second, std::move(run));
     };
     CapacitySearch{plan_.cells[index], static_cast<int64_t>(index) + 1, plan_.repeat, measure, keep_trial}.run();
-  }
-
-  Race run_cell(const Cell& cell, const OnProgress& on_progress) {
-    Race race = run_race(*cell.workload, cell.settings, servers_, on_progress);
-    result_.environment.scheduling_policy = scheduling_policy_name(race.history->control->scheduling_policy);
-    return race;
   }
 
   void keep(size_t cell, Run run) {
