@@ -24,6 +24,7 @@ void set_p99(Run& run, double millis, double limit) {
 Result sweep_of_rate(int rates) {
   Result result = result_of({{"a", 100}}, rates);
   for (int power = 0; Run& run : result.runs) {
+    run.settings[SettingId::requests] = 100 << power;
     run.settings[SettingId::rate] = 100 << power++;
     set_p99(run, 10, 200);
   }
@@ -59,6 +60,26 @@ TEST(Lead, ItNamesEachKindOfHarmAndTheTableCountsIt) {
     EXPECT_THAT(output_of(result), HasSubstr(fmt::format("lost {} deadlocks", heading)));
     result.runs[0].expect = {Verdict::violated};
     EXPECT_THAT(output_of(result), StartsWith("Broken, as the scenario expects: a is violated"));
+  }
+}
+
+TEST(Lead, TheWorstCellIsTheOneWithTheMostHarm) {
+  Result result = sweep_of_rate(3);
+  for (stockbench::Run& run : result.runs) {
+    run.verdict = Verdict::violated;
+    run.measures[Column::oversold] = run.settings[SettingId::rate] == 200 ? 9 : 2;
+  }
+  EXPECT_THAT(output_of(result), HasSubstr("is violated (9 oversold units)"));
+}
+
+TEST(Lead, APercentageAsTheLimitOfAShareDoesNotPassByDefault) {
+  for (const auto& [limit, share, status] :
+       {std::tuple(5.0, 0.9, ExitStatus::cannot_judge), std::tuple(1.0, 0.02, ExitStatus::cannot_judge),
+        std::tuple(5.0, 0.04, ExitStatus::ok), std::tuple(0.05, 0.9, ExitStatus::finding)}) {
+    Result result = result_of({{"a", 100}}, 1);
+    result.runs[0].measures[Column::failed_share] = share;
+    result.runs[0].evidence.limits = {{Column::failed_share, std::nullopt, limit}};
+    EXPECT_EQ(Summary(result).status(), status) << output_of(result);
   }
 }
 
@@ -101,6 +122,20 @@ TEST(CapacityRule, ABacklogEndsItEvenWithinTheLimits) {
   EXPECT_THAT(output_of(result), HasSubstr("Capacity of a: 200 arrivals/s. At 400/s, a backlog of 150 ms built up."));
   result.runs[4].verdict = Verdict::violated;
   EXPECT_THAT(output_of(result), HasSubstr("Capacity of a: none, because it is violated"));
+}
+
+TEST(CapacityRule, ARunThatIsTooShortForABacklogDoesNotCount) {
+  Result result = sweep_of_rate(3);
+  EXPECT_THAT(output_of(result), HasSubstr("at least 400 arrivals/s. No higher rate"));
+  for (stockbench::Run& run : result.runs) run.settings[SettingId::requests] = 200;
+  EXPECT_THAT(output_of(result), HasSubstr("at least 200 arrivals/s. The run at 400/s had less than 1 s"));
+  for (stockbench::Run& run : result.runs) run.settings[SettingId::ramp] = 1e9;
+  EXPECT_THAT(output_of(result), HasSubstr("at least 100 arrivals/s. The run at 200/s had less than 1 s"));
+  for (stockbench::Run& run : result.runs) run.settings[SettingId::duration] = 1e9;
+  EXPECT_THAT(output_of(result), HasSubstr("Capacity of a: unknown."));
+  set_p99(result.runs[0], 900, 200);
+  EXPECT_THAT(output_of(result), HasSubstr("Capacity of a: below 100"))
+      << "a short run can show that a rate is too high";
 }
 
 TEST(CapacityRule, InASearchOnlyTheOutcomeDecidesTheExitStatus) {

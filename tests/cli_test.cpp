@@ -76,6 +76,8 @@ TEST_F(Cli, SaysHowItReadAListThatCouldBeOneNumber) {
   EXPECT_EQ(ran.json()["runs"].size(), 8U);
   EXPECT_THAT(ran.err, HasSubstr("stock '1,500' is read as 2 values: 1 and 500. For one value, write 1500\n"));
   EXPECT_THAT(ran.err, HasSubstr("For one value, write 0.5ms"));
+  EXPECT_THAT(stockbench("run --strategy=atomic --rate=1000,5000 --requests=2 --search=off").err,
+              Not(HasSubstr("For one value")));
   EXPECT_THAT(ran.err, Not(HasSubstr("'1,2'")));
 }
 

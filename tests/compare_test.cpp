@@ -59,7 +59,7 @@ TEST(Compare, SaysWhyItCannotJudge) {
   for (stockbench::Run& run : searched.runs) run.settings[SettingId::rate] = 184;
   const std::pair<Result, const char*> cases[] = {{result_of({{"a", 100}}), "missing from the new result"},
                                                   {result_of({{"a", 100}, {"b", 100}}, 1), "each side needs 5"},
-                                                  {searched, "give rate a number on both sides"},
+                                                  {searched, "Only runs at the same rate"},
                                                   {other, "cannot be compared"}};
   for (const auto& [now, reason] : cases) {
     EXPECT_EQ(compare(base, now, 5).status(), ExitStatus::cannot_judge);

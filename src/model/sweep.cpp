@@ -30,7 +30,9 @@ std::string sweep_warning(const Setting& setting, std::string_view list) {
   if (parts.front().size() <= 3 && parts.front() != "0" && std::all_of(parts.begin() + 1, parts.end(), is_group)) {
     readings.push_back(fmt::to_string(fmt::join(parts, "")));
   }
-  if (parts.size() == 2 && leading_digits(parts[1]) > 0) readings.push_back(parts[0] + "." + parts[1]);
+  const size_t decimals = leading_digits(parts[1]);
+  const bool looks_like_fraction = parts.size() == 2 && decimals > 0 && (decimals <= 2 || parts[0] == "0");
+  if (looks_like_fraction) readings.push_back(parts[0] + "." + parts[1]);
   std::erase_if(readings, [&](const std::string& reading) { return !succeeds([&] { setting.parse(reading); }); });
   if (readings.empty()) return "";
   return fmt::format("{} '{}' is read as {} values: {}. For one value, write {}", setting.name(), trimmed(list),

@@ -49,6 +49,21 @@ std::string limit_in_stockbench(const CellSummary& sustained, const CellSummary&
                      counted(std::llround(sustained.setting(SettingId::threads).value_or(1)), "thread"));
 }
 
+bool was_too_short(const CellSummary& cell) {
+  const double ramp = cell.setting(SettingId::ramp).value_or(0);
+  const std::optional<double> duration = cell.setting(SettingId::duration);
+  // The ramp brings half as many requests as the same time at the full rate.
+  const double for_requests = in_nanos(1s) * cell.setting(SettingId::requests).value_or(0) / cell.rate() + ramp / 2;
+  return duration.value_or(for_requests) - ramp < in_nanos(kLeastTimeAtFullRate);
+}
+
+std::string why_too_short(const CellSummary& cell) {
+  return fmt::format(
+      "The run at {}/s had less than 1 s at its full rate, which is too short to show a backlog. Give it a longer "
+      "--duration.",
+      rounded(cell.rate()));
+}
+
 struct Capacity {
   std::string sentence;
   CellSummary* decisive;  // the cell that stands for all
@@ -60,11 +75,14 @@ Capacity capacity_of(const Rates& rates, const Environment& environment) {
   CellSummary* worst =
       std::ranges::max(rates, {}, [](const CellSummary* cell) { return std::pair(is_broken(*cell), cell->verdict); });
   if (is_broken(*worst)) return {fmt::format("{}: none, because it is {}.", lead, name_of(worst->verdict)), worst};
-  const auto failed =
-      std::ranges::find_if(rates, [](const CellSummary* cell) { return why_not_sustained(*cell).has_value(); });
+  const auto failed = std::ranges::find_if(
+      rates, [](const CellSummary* cell) { return why_not_sustained(*cell) || was_too_short(*cell); });
+  const bool lacks_time = failed != rates.end() && !why_not_sustained(**failed);
   if (failed != rates.end() && tells_nothing_of_its_rate(**failed))
     return {fmt::format("{}: unknown, because {} arrivals/s could not be judged.", lead, rounded((*failed)->rate())),
             *failed};
+  if (failed == rates.begin() && lacks_time)
+    return {fmt::format("{}: unknown. {}", lead, why_too_short(**failed)), *failed};
   if (failed == rates.begin()) {
     return {fmt::format("{}: below {} arrivals/s, the lowest rate tried. There, {}.", lead, rounded((*failed)->rate()),
                         why_not_sustained(**failed).value()),
@@ -78,8 +96,9 @@ Capacity capacity_of(const Rates& rates, const Environment& environment) {
   const std::string_view caveat = sustained.number(Column::sold_out) > sustained.number(Column::sold)
                                       ? R"( Most requests were answered "sold out", which is quicker than a sale.)"
                                       : "";
-  if (failed == rates.end()) {
-    return {fmt::format("{}: at least {}. No higher rate was tried.{}{}", lead, figure,
+  if (failed == rates.end() || lacks_time) {
+    return {fmt::format("{}: at least {}. {}{}{}", lead, figure,
+                        lacks_time ? why_too_short(**failed) : "No higher rate was tried.",
                         limit_in_client_cpu(sustained.client_cpu_share(environment)), caveat),
             &sustained, sustained.rate()};
   }

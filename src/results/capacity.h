@@ -1,15 +1,18 @@
 #pragma once
 
+#include "base/clock.h"
 #include "results/cell_summary.h"
 
 // A rate is sustained if the verdict is correct, at most 1% of the requests fail, no backlog builds up, and every `max`
-// limit is kept. The capacity is the highest rate tried up to which every rate is sustained. A sweep of `rate`, the
-// search of `rate = auto` and the output all use this one definition.
+// limit is kept. The capacity is the highest rate tried up to which every rate is sustained, each for long enough. A
+// sweep of `rate`, the search of `rate = auto` and the output all use this one definition.
 //
 // A `min` limit is left out, because a low rate can break it. It is checked at the capacity.
 
 namespace stockbench {
 
+// In less time at the full rate, a backlog stays too short to count, however high the rate is.
+inline constexpr Nanos kLeastTimeAtFullRate = 1s;
 // A search ends when a sustained rate and one that is too high are within this ratio.
 inline constexpr double kCapacityResolution = 1.1;
 // stockbench may have set the pace if it needs this share of the machine's CPU time.

@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "results/harm.h"
 
 namespace stockbench {
 namespace {
@@ -39,6 +40,16 @@ void check_limit(const ColumnLimit& limit, CellSummary& cell) {
   const auto [lowest, highest] = std::ranges::minmax(values);
   if (limit.most && highest > *limit.most) note(highest, *limit.most);
   if (limit.least && lowest < *limit.least) note(lowest, *limit.least);
+
+  // No share can exceed such a limit, so it was probably meant as a percentage.
+  const bool may_be_percent = limit.column == Column::failed_share && limit.most >= 1;
+  if (may_be_percent && highest > *limit.most / 100) {
+    cell.kept_limits = false;
+    cell.doubts.push_back(
+        fmt::format("{} of the requests failed, and the limit of {} on failed_share is ambiguous. A share is from 0 to "
+                    "1, so write {} for {}%.",
+                    percent_text(highest), *limit.most, *limit.most / 100, *limit.most));
+  }
 }
 
 void check_verdicts(CellSummary& cell) {
@@ -95,8 +106,11 @@ ExitStatus CellSummary::status() const {
   return doubts.empty() ? ExitStatus::ok : ExitStatus::cannot_judge;
 }
 
-std::tuple<bool, bool, Verdict, double> CellSummary::badness() const {
-  return {!findings.empty(), !doubts.empty(), verdict, broken_limits.empty() ? 0 : broken_limits.front().factor()};
+std::tuple<bool, bool, Verdict, double, double> CellSummary::badness() const {
+  double harm = 0;
+  for (const HarmColumn& kind : kHarmColumns) harm += number(kind.column).value_or(0);
+  return {!findings.empty(), !doubts.empty(), verdict, harm,
+          broken_limits.empty() ? 0 : broken_limits.front().factor()};
 }
 
 bool CellSummary::fell_behind() const {

@@ -38,7 +38,7 @@ struct CellSummary {
   PerColumn<std::optional<Interval>> intervals = {};
   bool has_unexpected_verdict = false;
   std::vector<BrokenLimit> broken_limits = {};  // the furthest from its bound comes first
-  bool kept_limits = true;                      // false too if a limit's column was not measured
+  bool kept_limits = true;                      // false too if a limit cannot be judged
   std::vector<std::string> findings = {};       // why it fails the run: an unexpected verdict, an exceeded limit
   std::vector<std::string> doubts = {};         // why it cannot be judged
   std::optional<Rank> rank = {};
@@ -61,8 +61,8 @@ struct CellSummary {
   ExitStatus status() const;
   bool has_limits() const { return !first().evidence.limits.empty(); }
   bool is_from_capacity_search() const { return first().evidence.capacity_search.has_value(); }
-  // Higher is worse: a finding, then a doubt, then the verdict, then the distance from a limit.
-  std::tuple<bool, bool, Verdict, double> badness() const;
+  // Higher is worse: a finding, then a doubt, then the verdict, the amount of harm, and the distance from a limit.
+  std::tuple<bool, bool, Verdict, double, double> badness() const;
   bool failed_too_many() const { return number(Column::failed_share) > kMostFailedShare; }
   // A strategy that breaks, or that fails its buyers, can be faster than any that works.
   bool has_valid_timings() const { return verdict == Verdict::correct && !failed_too_many(); }

@@ -187,8 +187,7 @@ Comparison compare(const Result& base, const Result& now, double threshold_perce
   }
   if (rates_differ) {
     comparison.remarks.emplace_back(
-        "Only runs at the same rate are compared. rate=auto chooses its own rates, so give rate a number on both "
-        "sides.");
+        "Only runs at the same rate are compared, and capacities are not. Give both sides the same numbers for rate.");
   }
   if (base.environment.server == now.environment.server) {
     judge_matches(matches, gate_for_machines(base, now, comparison), comparison);

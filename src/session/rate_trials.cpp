@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/errors.h"
+#include "results/capacity.h"
 
 namespace stockbench {
 namespace {
@@ -27,8 +28,7 @@ double stock_for_all(double requests, const Settings& settings) {
 }  // namespace
 
 void check_capacity_search(const Settings& settings) {
-  // In less time, a backlog stays too short to count, however high the rate is.
-  if (settings.duration > 0s && settings.duration < settings.ramp + 1s)
+  if (settings.duration > 0s && settings.duration < settings.ramp + kLeastTimeAtFullRate)
     throw InputError("rate=auto needs at least 1s at the full rate; raise duration, which includes the ramp");
   if (settings.fault != FaultId::none)
     throw InputError("a fault stops the sales at any rate, so give rate a number and not auto");

@@ -121,9 +121,8 @@ class ResultSections {
     } else {
       add_table();
     }
-    CellList explained = cells_to_explain(summary_);
-    std::erase_if(explained, [](const CellSummary* cell) {
-      return remarks_on(*cell).empty() && cell->first().evidence.steps.empty();
+    const CellList explained = where(cells_to_explain(summary_), [](const CellSummary& cell) {
+      return !remarks_on(cell).empty() || !cell.first().evidence.steps.empty();
     });
     for (const CellSummary* cell : most_important(explained, kCellsExplained)) {
       add_explanation(*cell, summary_.environment, page_);
