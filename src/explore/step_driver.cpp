@@ -243,7 +243,6 @@ void StepDriver::note_finished(size_t buyer, const BuyerState::FinishedStep& fin
 }
 
 void StepDriver::note_finished_sql(size_t buyer, const BuyerState::FinishedStep& finished) {
-  using Kind = StatementFacts::Kind;
   const HeldStep& step = finished.step;
   const StatementFacts& statement = context_.facts_of(step.text);
   SqlAnswer answer = finished.answer;
@@ -252,11 +251,11 @@ void StepDriver::note_finished_sql(size_t buyer, const BuyerState::FinishedStep&
   uses_.note_sql(buyer, step, statement, answer, in_transaction, context_.settings().isolation);
   footprint_.merge(sql_.finished(step.connection, statement, answer));
 
-  const bool wrote = statement.kind == Kind::write && answer.rows > 0;
+  const bool wrote = statement.kind == StatementFacts::Kind::write && answer.rows > 0;
   if (wrote || statement.is_opaque || statement.is_random) loop(buyer).note_change(!in_transaction);
   jobs_[buyer].changed_data |= wrote || statement.is_opaque;
-  if (statement.kind == Kind::commit || statement.kind == Kind::rollback) {
-    loop(buyer).note_transaction_end(statement.kind == Kind::commit);
+  if (statement.kind == StatementFacts::Kind::commit || statement.kind == StatementFacts::Kind::rollback) {
+    loop(buyer).note_transaction_end(statement.kind == StatementFacts::Kind::commit);
   }
 }
 
