@@ -81,11 +81,12 @@ TEST_F(OneRequest, TheKeyAndAUsersColumnsAreEscapedForWhereTheyStand) {
         "\xef\xbb\xbfName;Token\r\n\"a \"\"b\"\" & c\";first-token\r\nd;second-token\r\ne;third-token\r\n");
   std::vector<Json> bodies;
   std::vector<std::string> tokens;
-  const HttpServer service = selling_to([&](const WebRequest& request) {
+  const auto note_request = [&](const WebRequest& request) {
     tokens.push_back(request.header("Token"));
     return bodies.emplace_back(Json::parse(request.body))["name"];
-  });
-  const Ran ran = ask(service, std::string(kListOwners) + R"(
+  };
+  // The server is a temporary, so its threads have ended before the test reads what they wrote.
+  const Ran ran = ask(selling_to(note_request), std::string(kListOwners) + R"(
     headers = { Token = "{{user.token}}" }
     body = '{"name": "{{user.Name}}", "key": "{{key}}"}')",
                       "", "user_data = 'users.csv'");
@@ -178,14 +179,14 @@ TEST_F(OneRequest, AfterA202TheDataIsReadUntilItHasSettled) {
 
 TEST_F(OneRequest, WhenNothingIsAnsweredTheDatabasesWaitsAreShown) {
   std::optional<MysqlConnection> holder;
-  const HttpServer service({}, [&](const WebRequest&) {
+  const auto hold_a_lock = [&](const WebRequest&) {
     if (holder) return WebResponse{500};
     holder.emplace(Address{.socket = test_servers().mysql().address().socket, .user = "root", .database = "shop"});
     holder->run("BEGIN");
     holder->run("SELECT * FROM seats FOR UPDATE");
     return WebResponse{500};
-  });
-  const Ran ran = ask(service, "");
+  };
+  const Ran ran = ask(HttpServer({}, hold_a_lock), "");
   holder.reset();
   EXPECT_EQ(ran.status, 4);
   EXPECT_THAT(findings_of(ran.first_run()), HasSubstr("The service served no buyer"));

@@ -11,7 +11,10 @@ namespace {
 // A service that misbehaves in the way that its path names.
 class BadService {
  public:
-  BadService() {
+  // It gets each request's path, and gives the status.
+  using Handler = std::function<unsigned(std::string_view)>;
+
+  explicit BadService(Handler handler = {}) : handler_(std::move(handler)) {
     sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
     daemon_ = MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD, 0, nullptr, nullptr,
                                answer, this, MHD_OPTION_SOCK_ADDR, &address, MHD_OPTION_NOTIFY_CONNECTION, count, this,
@@ -19,9 +22,12 @@ class BadService {
   }
   BadService(const BadService&) = delete;
   BadService& operator=(const BadService&) = delete;
-  ~BadService() {
+  ~BadService() { stop(); }
+
+  // Joins its threads, so that a test may read what the handler wrote.
+  void stop() {
     closing_.raise();
-    MHD_stop_daemon(daemon_);
+    if (daemon_ != nullptr) MHD_stop_daemon(std::exchange(daemon_, nullptr));
   }
 
   std::string url() const {
@@ -29,9 +35,6 @@ class BadService {
   }
   int requests() const { return requests_; }
   int connections() const { return connections_; }
-
-  // Optional. It gets each request's path, and gives the status.
-  std::function<unsigned(std::string_view)> handle;
 
  private:
   static void count(void* self, MHD_Connection* /*client*/, void** /*context*/, MHD_ConnectionNotificationCode event) {
@@ -45,7 +48,7 @@ class BadService {
     const std::string_view path = url;
     if (++service.requests_ == 2 && path == "/drops") return MHD_NO;
     if (path == "/hangs") service.closing_.wait();
-    const unsigned status = service.handle ? service.handle(path) : 200;
+    const unsigned status = service.handler_ ? service.handler_(path) : 200;
     std::string body = path == "/html" || status != 200
                            ? fmt::format("<html>Bad token {} caf\xe9</html>",
                                          MHD_lookup_connection_value(client, MHD_HEADER_KIND, "Token"))
@@ -56,6 +59,7 @@ class BadService {
     return result;
   }
 
+  Handler handler_;
   std::atomic<int> requests_{0};
   std::atomic<int> connections_{0};
   Event closing_;
@@ -154,11 +158,10 @@ TEST_F(Service, ARequestOnADroppedConnectionIsUnknownAndNotSentAgain) {
 
 TEST_F(Service, ASaleThatEndsInA504OrARedirectIsNotAViolation) {
   for (const unsigned status : {504U, 303U}) {
-    BadService service;
-    service.handle = [&](std::string_view) {
+    const BadService service([&](std::string_view) {
       shop_connection().run("UPDATE seats SET remain = remain - 1");
       return service.requests() == 2 ? status : 200;
-    };
+    });
     const Ran ran = ask(service.url());
     EXPECT_EQ(ran.first_run()["verdict"], "inconclusive") << status;
     EXPECT_EQ(ran.first_run()["unknown"], status == 504 ? 1 : 0);
@@ -174,15 +177,15 @@ TEST_F(Service, AnErrorPageThatIsNotUtf8MakesWellFormedJunit) {
 
 // The first query waits for a lock. Meanwhile a late order is committed, which the second query must not see.
 TEST_F(Service, TheAuditsQueriesShareOneSnapshot) {
-  BadService service;
   std::jthread late_writer;
-  service.handle = [&](std::string_view) {
+  BadService service([&](std::string_view) {
     late_writer = write_ticket_during_the_audit();
     return 409;
-  };
+  });
   const Ran ran = ask(service.url(), "--yes --requests=1 --stock=0",
                       R"toml(list_buyers = "SELECT 1 FROM DUAL WHERE GET_LOCK('audit', 60) = 0"
                       count_orders = "SELECT COUNT(*) FROM tickets")toml");
+  service.stop();
   late_writer.join();
   EXPECT_EQ(ran.first_run()["order_rows"], 0) << ran.err;
   EXPECT_EQ(test_admin().run("SELECT COUNT(*) FROM shop.tickets").number(), 1);
@@ -197,25 +200,24 @@ TEST_F(Service, RulesThatFitOneAnswerAreRefusedBeforeTheReset) {
 }
 
 TEST_F(Service, TheWarmUpSendsOnlyTheScenariosUsers) {
-  BadService service;
   std::set<std::string> paths;
-  service.handle = [&](std::string_view path) {
+  BadService service([&](std::string_view path) {
     paths.emplace(path);
     return 409;
-  };
+  });
   ask(service.url() + "/{{user}}", "--yes --requests=30 --users=2 --repeat=2");
+  service.stop();
   EXPECT_THAT(paths, testing::ElementsAre("/1", "/2"));
 }
 
 TEST_F(Service, BuyersConnectBeforeTheStartAndSendNothingForIt) {
-  BadService service;
   constexpr int kBuyersAndReachabilityCheck = 9;
   std::atomic<int> connections_at_first_request{0};
-  service.handle = [&](std::string_view) {
+  const BadService service([&](std::string_view) {
     int none = 0;
     connections_at_first_request.compare_exchange_strong(none, service.connections());
     return 409;
-  };
+  });
   ask(service.url(), "--yes --threads=8 --requests=16 --stock=0 --rate=20");
   EXPECT_EQ(service.requests(), 16);
   EXPECT_EQ(connections_at_first_request, kBuyersAndReachabilityCheck);
