@@ -8,6 +8,7 @@
 #include "proxy/mysql_login.h"
 #include "proxy/mysql_protocol.h"
 #include "proxy/redis_protocol.h"
+#include "results/compare.h"
 #include "results/result_file.h"
 #include "scenario/scenario.h"
 #include "servers/sql_guard.h"
