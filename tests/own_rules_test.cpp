@@ -54,7 +54,7 @@ INSTANTIATE_TEST_SUITE_P(OwnRules, EachListing,
                                          "email AS user, units AS quantity"));
 
 TEST_F(OwnRules, IdsThatAreNotTheRequestsAreNoViolationAndNoPass) {
-  for (const char* columns : {"id", "MD5(uuid) AS `key`", "uuid AS `key`, buyer + 100 AS user"}) {
+  for (const char* columns : {"id", "LEFT(SHA2(uuid, 256), 32) AS `key`", "uuid AS `key`, buyer + 100 AS user"}) {
     const Json unclear = run(shop_listing(columns), "requests=3 stock=9");
     EXPECT_EQ(unclear["verdict"], "inconclusive") << columns;
     EXPECT_THAT(findings_of(unclear), HasSubstr("list_orders()"));
