@@ -120,6 +120,9 @@ TEST(CapacityRule, ABacklogEndsItEvenWithinTheLimits) {
   Result result = sweep_of_rate(5);
   result.runs[2].measures[Column::backlog_ms] = 150;
   EXPECT_THAT(output_of(result), HasSubstr("Capacity of a: 200 arrivals/s. At 400/s, a backlog of 150 ms built up."));
+  EXPECT_THAT(output_of(result), HasSubstr("That rate ran only once"));
+  result.runs.push_back(result.runs[2]);
+  EXPECT_THAT(output_of(result), Not(HasSubstr("That rate ran only once")));
   result.runs[4].verdict = Verdict::violated;
   EXPECT_THAT(output_of(result), HasSubstr("Capacity of a: none, because it is violated"));
 }

@@ -49,6 +49,12 @@ std::string limit_in_stockbench(const CellSummary& sustained, const CellSummary&
                      counted(std::llround(sustained.setting(SettingId::threads).value_or(1)), "thread"));
 }
 
+// Empty if repeats agree that its rate is too high.
+std::string_view doubt_of_one_run(const CellSummary& too_high) {
+  if (too_high.repeats.runs.size() > 1) return "";
+  return " That rate ran only once, and one stall of the machine can have this effect. Confirm it with --repeat=3.";
+}
+
 bool was_too_short(const CellSummary& cell) {
   const double ramp = cell.setting(SettingId::ramp).value_or(0);
   const std::optional<double> duration = cell.setting(SettingId::duration);
@@ -84,8 +90,8 @@ Capacity capacity_of(const Rates& rates, const Environment& environment) {
   if (failed == rates.begin() && lacks_time)
     return {fmt::format("{}: unknown. {}", lead, why_too_short(**failed)), *failed};
   if (failed == rates.begin()) {
-    return {fmt::format("{}: below {} arrivals/s, the lowest rate tried. There, {}.", lead, rounded((*failed)->rate()),
-                        why_not_sustained(**failed).value()),
+    return {fmt::format("{}: below {} arrivals/s, the lowest rate tried. There, {}.{}", lead,
+                        rounded((*failed)->rate()), why_not_sustained(**failed).value(), doubt_of_one_run(**failed)),
             *failed};
   }
 
@@ -105,8 +111,8 @@ Capacity capacity_of(const Rates& rates, const Environment& environment) {
   const CellSummary& too_high = **failed;
   const bool is_unfinished =
       sustained.is_from_capacity_search() && too_high.rate() > kCapacityResolution * sustained.rate();
-  return {fmt::format("{}: {}. At {}/s, {}.{}{}{}", lead, figure, rounded(too_high.rate()),
-                      why_not_sustained(too_high).value(),
+  return {fmt::format("{}: {}. At {}/s, {}.{}{}{}{}", lead, figure, rounded(too_high.rate()),
+                      why_not_sustained(too_high).value(), doubt_of_one_run(too_high),
                       is_unfinished ? " The search ended before it had tried the rates between these two." : "",
                       limit_in_stockbench(sustained, too_high, environment), caveat),
           &sustained, sustained.rate()};
