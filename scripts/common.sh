@@ -50,4 +50,12 @@ stockbench_program() {
   printf '%s\n' "${STOCKBENCH:-$root/build/stockbench}"
 }
 
+# check_parts PREFIX PART...: a script has a function PREFIXPART for each part that it can run.
+check_parts() {
+  local part
+  for part in "${@:2}"; do
+    declare -F "$1$part" >/dev/null || die "unknown part '$part'; the top of this script lists them"
+  done
+}
+
 median() { sort -g | awk '{ value[NR] = $1 } END { print (value[int((NR + 1) / 2)] + value[int(NR / 2) + 1]) / 2 }'; }

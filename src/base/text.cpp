@@ -142,7 +142,7 @@ std::string duration_text(Nanos span) {
   for (const auto& [unit, name] : units) {
     if (span % unit == 0s) return fmt::format("{}{}", span / unit, name);
   }
-  return fmt::format("{}us", static_cast<double>(span.count()) / 1e3);
+  return fmt::format("{}us", in_nanos(span) / 1e3);
 }
 
 size_t display_width(std::string_view text) { return longest_prefix(text, SIZE_MAX).width; }

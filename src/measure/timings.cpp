@@ -15,7 +15,7 @@ bool was_timed(const Record& record) { return record.has(Flag::started); }
 std::optional<Latency> latency_of(std::span<Nanos> values) {
   if (values.empty()) return std::nullopt;
   double total = 0;  // a hundred million long waits would overflow a count of nanoseconds
-  for (const Nanos value : values) total += static_cast<double>(value.count());
+  for (const Nanos value : values) total += in_nanos(value);
   const Nanos mean(static_cast<int64_t>(total / static_cast<double>(values.size())));
   return Latency{std::ranges::min(values), mean, percentiles(values, kLatencyShares)};
 }

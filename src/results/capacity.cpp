@@ -43,7 +43,7 @@ std::string limit_in_client_cpu(double share) {
 std::string limit_in_stockbench(const CellSummary& sustained, const CellSummary& too_high,
                                 const Environment& environment) {
   const double share = std::max(sustained.client_cpu_share(environment), too_high.client_cpu_share(environment));
-  if (share >= kBusyClientShare) return limit_in_client_cpu(share);
+  if (std::string cpu_limit = limit_in_client_cpu(share); !cpu_limit.empty()) return cpu_limit;
   if (!ran_out_of_threads(sustained, too_high)) return "";
   return fmt::format(" stockbench's own {} may have been the limit, and not the server. Raise --threads.",
                      counted(std::llround(sustained.setting(SettingId::threads).value_or(1)), "thread"));
@@ -56,11 +56,12 @@ std::string_view doubt_of_one_run(const CellSummary& too_high) {
 }
 
 bool was_too_short(const CellSummary& cell) {
-  const double ramp = cell.setting(SettingId::ramp).value_or(0);
-  const std::optional<double> duration = cell.setting(SettingId::duration);
-  // The ramp brings half as many requests as the same time at the full rate.
-  const double for_requests = in_nanos(1s) * cell.setting(SettingId::requests).value_or(0) / cell.rate() + ramp / 2;
-  return duration.value_or(for_requests) - ramp < in_nanos(kLeastTimeAtFullRate);
+  const auto time_of = [&](SettingId id) { return Nanos(std::llround(cell.setting(id).value_or(0))); };
+  const Settings load{.rate = cell.rate(), .ramp = time_of(SettingId::ramp)};
+  const Nanos length = cell.setting(SettingId::duration)
+                           ? time_of(SettingId::duration)
+                           : from_seconds(load.seconds_for_arrivals(cell.setting(SettingId::requests).value_or(0)));
+  return length - load.ramp < kLeastTimeAtFullRate;
 }
 
 std::string why_too_short(const CellSummary& cell) {
@@ -70,52 +71,59 @@ std::string why_too_short(const CellSummary& cell) {
       rounded(cell.rate()));
 }
 
-struct Capacity {
-  std::string sentence;
-  CellSummary* decisive;  // the cell that stands for all
-  std::optional<double> rate = {};
+// Where the sustained rates end. At least one of the two is there.
+struct Boundary {
+  CellSummary* sustained;  // the highest rate up to which all are sustained
+  CellSummary* next;       // too high, too short or not judged
 };
 
-Capacity capacity_of(const Rates& rates, const Environment& environment) {
-  const std::string lead = "Capacity of " + name_without_rate(*rates.front());
-  CellSummary* worst =
-      std::ranges::max(rates, {}, [](const CellSummary* cell) { return std::pair(is_broken(*cell), cell->verdict); });
-  if (is_broken(*worst)) return {fmt::format("{}: none, because it is {}.", lead, name_of(worst->verdict)), worst};
-  const auto failed = std::ranges::find_if(
+Boundary boundary_of(const Rates& rates) {
+  const auto next = std::ranges::find_if(
       rates, [](const CellSummary* cell) { return why_not_sustained(*cell) || was_too_short(*cell); });
-  const bool lacks_time = failed != rates.end() && !why_not_sustained(**failed);
-  if (failed != rates.end() && tells_nothing_of_its_rate(**failed))
-    return {fmt::format("{}: unknown, because {} arrivals/s could not be judged.", lead, rounded((*failed)->rate())),
-            *failed};
-  if (failed == rates.begin() && lacks_time)
-    return {fmt::format("{}: unknown. {}", lead, why_too_short(**failed)), *failed};
-  if (failed == rates.begin()) {
-    return {fmt::format("{}: below {} arrivals/s, the lowest rate tried. There, {}.{}", lead,
-                        rounded((*failed)->rate()), why_not_sustained(**failed).value(), doubt_of_one_run(**failed)),
-            *failed};
-  }
+  return {next == rates.begin() ? nullptr : *std::prev(next), next == rates.end() ? nullptr : *next};
+}
 
-  CellSummary& sustained = **std::prev(failed);
+std::string without_sustained_rate(const CellSummary& lowest) {
+  const std::optional<std::string> reason = why_not_sustained(lowest);
+  if (!reason) return "unknown. " + why_too_short(lowest);
+  return fmt::format("below {} arrivals/s, the lowest rate tried. There, {}.{}", rounded(lowest.rate()), *reason,
+                     doubt_of_one_run(lowest));
+}
+
+std::string with_sustained_rate(const CellSummary& sustained, const CellSummary* next, const Environment& environment) {
   const bool lacks_repeat = sustained.is_from_capacity_search() && sustained.repeats.runs.size() == 1;
   const std::string figure =
       fmt::format("{} arrivals/s{}", rounded(sustained.rate()), lacks_repeat ? ", not confirmed by a repeat" : "");
   const std::string_view caveat = sustained.number(Column::sold_out) > sustained.number(Column::sold)
                                       ? R"( Most requests were answered "sold out", which is quicker than a sale.)"
                                       : "";
-  if (failed == rates.end() || lacks_time) {
-    return {fmt::format("{}: at least {}. {}{}{}", lead, figure,
-                        lacks_time ? why_too_short(**failed) : "No higher rate was tried.",
-                        limit_in_client_cpu(sustained.client_cpu_share(environment)), caveat),
-            &sustained, sustained.rate()};
+  const std::optional<std::string> why_too_high = next ? why_not_sustained(*next) : std::nullopt;
+  if (!why_too_high) {
+    return fmt::format("at least {}. {}{}{}", figure, next ? why_too_short(*next) : "No higher rate was tried.",
+                       limit_in_client_cpu(sustained.client_cpu_share(environment)), caveat);
   }
-  const CellSummary& too_high = **failed;
   const bool is_unfinished =
-      sustained.is_from_capacity_search() && too_high.rate() > kCapacityResolution * sustained.rate();
-  return {fmt::format("{}: {}. At {}/s, {}.{}{}{}{}", lead, figure, rounded(too_high.rate()),
-                      why_not_sustained(too_high).value(), doubt_of_one_run(too_high),
-                      is_unfinished ? " The search ended before it had tried the rates between these two." : "",
-                      limit_in_stockbench(sustained, too_high, environment), caveat),
-          &sustained, sustained.rate()};
+      sustained.is_from_capacity_search() && next->rate() > kCapacityResolution * sustained.rate();
+  return fmt::format("{}. At {}/s, {}.{}{}{}{}", figure, rounded(next->rate()), *why_too_high, doubt_of_one_run(*next),
+                     is_unfinished ? " The search ended before it had tried the rates between these two." : "",
+                     limit_in_stockbench(sustained, *next, environment), caveat);
+}
+
+struct Capacity {
+  std::string text;
+  CellSummary* decisive;  // the cell that stands for all
+  std::optional<double> rate = {};
+};
+
+Capacity capacity_of(const Rates& rates, const Environment& environment) {
+  CellSummary* worst =
+      std::ranges::max(rates, {}, [](const CellSummary* cell) { return std::pair(is_broken(*cell), cell->verdict); });
+  if (is_broken(*worst)) return {fmt::format("none, because it is {}.", name_of(worst->verdict)), worst};
+  const auto [sustained, next] = boundary_of(rates);
+  if (next && tells_nothing_of_its_rate(*next))
+    return {fmt::format("unknown, because {} arrivals/s could not be judged.", rounded(next->rate())), next};
+  if (!sustained) return {without_sustained_rate(*next), next};
+  return {with_sustained_rate(*sustained, next, environment), sustained, sustained->rate()};
 }
 
 // A search must try rates that are too high, so those do not fail the run.
@@ -177,7 +185,7 @@ void find_capacities(Summary& summary) {
       cell->capacity = capacity.rate;
       cell->is_one_of_several_rates = true;
     }
-    summary.capacities.push_back(capacity.sentence);
+    summary.capacities.push_back(fmt::format("Capacity of {}: {}", name_without_rate(*rates.front()), capacity.text));
     if (is_search) keep_only(*capacity.decisive, rates);
   }
 }

@@ -42,13 +42,12 @@ void check_limit(const ColumnLimit& limit, CellSummary& cell) {
   if (limit.least && lowest < *limit.least) note(lowest, *limit.least);
 
   // No share can exceed such a limit, so it was probably meant as a percentage.
-  const bool may_be_percent = limit.column == Column::failed_share && limit.most >= 1;
+  const bool may_be_percent = column.unit == ColumnInfo::Unit::share && limit.most >= 1;
   if (may_be_percent && highest > *limit.most / 100) {
     cell.kept_limits = false;
     cell.doubts.push_back(
-        fmt::format("{} of the requests failed, and the limit of {} on failed_share is ambiguous. A share is from 0 to "
-                    "1, so write {} for {}%.",
-                    percent_text(highest), *limit.most, *limit.most / 100, *limit.most));
+        fmt::format("{0} is {1}, and its limit of {2} is ambiguous. A share is from 0 to 1, so write {3} for {2}%.",
+                    column.name, percent_text(highest), *limit.most, *limit.most / 100));
   }
 }
 

@@ -67,8 +67,8 @@ Values CellSizes::shortened(double share, double requests, Nanos planned) const 
   // A shortened run that hangs must not take the cell's whole timeout.
   const Nanos timeout = std::chrono::ceil<std::chrono::seconds>(planned + std::max(budget_, kShortestTimeout));
   Values size = {{SettingId::stock, stock_for(share, requests)},
-                 {SettingId::timeout, static_cast<double>(std::min(timeout, settings.timeout).count())}};
-  if (settings.ramp > 0s) size[SettingId::ramp] = std::floor(share * static_cast<double>(settings.ramp.count()));
+                 {SettingId::timeout, in_nanos(std::min(timeout, settings.timeout))}};
+  if (settings.ramp > 0s) size[SettingId::ramp] = std::floor(share * in_nanos(settings.ramp));
   if (settings.users > 0) size[SettingId::users] = std::ceil(share * static_cast<double>(settings.users));
   return size;
 }
@@ -80,7 +80,7 @@ Values CellSizes::with_duration(Nanos duration, double requests_a_second) const 
   if (duration >= settings.duration) return {};
   const double seconds = in_seconds(duration);
   Values size = shortened(seconds / in_seconds(settings.duration), seconds * requests_a_second, duration);
-  size[SettingId::duration] = static_cast<double>(duration.count());
+  size[SettingId::duration] = in_nanos(duration);
   return size;
 }
 
