@@ -22,7 +22,7 @@ Outcome attempt(Buyer& buyer) { return GuardedUpdate(buyer).run(); }
 const Registration kAtomic({
     .name = "atomic",
     .summary = "one guarded UPDATE ... WHERE remain >= n",
-    .guarantee = "Correct on any number of instances. Behind a foreign key, the UPDATE must come before the INSERT.",
+    .guarantee = "Correct on any number of instances. With a foreign key, the UPDATE must come before the INSERT.",
     .protocol = {"BEGIN", "UPDATE stock SET remain = remain - 1 WHERE id = 1 AND remain >= 1",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)", "COMMIT"},
     .position = 110,

@@ -39,9 +39,8 @@ void adjust_needs(const Settings& settings, Needs& needs) {
 const Registration kNamedLock({
     .name = "named-lock",
     .summary = "GET_LOCK on a second connection",
-    .guarantee =
-        "Correct on any number of instances while the lock's connection lives. On the purchase's own pool, its "
-        "waiters starve the holder.",
+    .guarantee = "Correct on any number of instances while the lock's connection stays open. If it uses the purchase's "
+                 "own pool, its waiters can take every connection from the holder.",
     .known_as = {"get-lock"},
     .protocol = {"SELECT GET_LOCK('lock:1', 50)", "BEGIN", "SELECT remain FROM stock WHERE id = 1",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",

@@ -10,7 +10,7 @@ Outcome attempt(Buyer& buyer) { return VersionedPurchase(buyer).run(); }
 const Registration kOptimistic({
     .name = "optimistic",
     .summary = "version column, retried on conflict",
-    .guarantee = "The data stays correct on any number of instances, above READ UNCOMMITTED. With a cap on retries, "
+    .guarantee = "The data stays correct on any number of instances, above READ UNCOMMITTED. With a limit on retries, "
                  "buyers fail while stock remains.",
     .known_as = {"version"},
     .protocol = {"BEGIN", "SELECT remain, version FROM stock WHERE id = 1",

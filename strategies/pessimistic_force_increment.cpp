@@ -23,7 +23,7 @@ Outcome attempt(Buyer& buyer) { return ForceIncrement(buyer).run(); }
 
 const Registration kForceIncrement({
     .name = "pessimistic-force-increment",
-    .summary = "FOR UPDATE NOWAIT plus a version bump; most buyers fail",
+    .summary = "FOR UPDATE NOWAIT and a version increment; most buyers fail",
     .guarantee =
         "The data stays correct, but NOWAIT fails every buyer that finds the row locked, so stock goes unsold.",
     .protocol = {"BEGIN", "SELECT remain, version FROM stock WHERE id = 1 FOR UPDATE NOWAIT",

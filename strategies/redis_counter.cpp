@@ -92,9 +92,9 @@ class CounterFixture : public StockFixture {
 
 const Registration kRedisCounter({
     .name = "redis-counter",
-    .summary = "Redis admits or refuses; only winners write to MySQL",
-    .guarantee =
-        "Correct while nothing crashes. No transaction spans Redis and MySQL, so a crash makes them drift apart.",
+    .summary = "Redis decides; only buyers who get a unit write to MySQL",
+    .guarantee = "Correct while nothing crashes. No transaction covers both Redis and MySQL, so they can disagree "
+                 "after a crash.",
     .protocol = {"EVAL <admit> stock users", "BEGIN",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)", "COMMIT"},
     .position = 120,

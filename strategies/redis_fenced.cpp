@@ -45,7 +45,8 @@ class RedisFenced : public Strategy {
 const Registration kRedisFenced({
     .name = "redis-fenced",
     .summary = "the pub/sub lock plus a fencing token on the row",
-    .guarantee = "Correct even when a lease runs out or Redis restarts: a late holder is fenced out, and retries.",
+    .guarantee =
+        "Correct even when a lease runs out or Redis restarts: the write of a late holder is refused, and it retries.",
     .protocol = {"EVAL <acquire> lock:1 token:1", "UPDATE stock SET fence = 1 WHERE id = 1 AND fence < 1", "BEGIN",
                  "SELECT remain FROM stock WHERE id = 1", "UPDATE stock SET remain = 499 WHERE id = 1 AND fence = 1",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)", "COMMIT",

@@ -21,8 +21,8 @@ class RedisPubSub : public Strategy {
 const Registration kRedisPubSub({
     .name = "redis-pubsub",
     .summary = "Redisson's lock: waiters sleep until a release is published",
-    .guarantee =
-        "Correct while every holder finishes within its lease. It is not fair, so a short lock-wait starves some.",
+    .guarantee = "Correct while every holder finishes within its lease. It is not fair, so with a short lock-wait some "
+                 "buyers never get the lock.",
     .known_as = {"redisson", "rlock"},
     .protocol = {"EVAL <acquire> lock:1", "BEGIN", "SELECT remain FROM stock WHERE id = 1",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)",

@@ -109,7 +109,8 @@ void check(const Settings& settings) { require_few_rows("products times slots", 
 const Registration kSlotted({
     .name = "slotted",
     .summary = "the stock split over several rows",
-    .guarantee = "Correct on any number of instances. It says sold out only when the slots together cannot serve.",
+    .guarantee =
+        "Correct on any number of instances. It says sold out only when all slots together have too few units.",
     .protocol = {"BEGIN", "UPDATE slots SET remain = remain - 1 WHERE product_id = 1 AND slot = 7 AND remain >= 1",
                  "INSERT INTO orders (id, user_id, product_id, quantity) VALUES (1, 1, 1, 1)", "COMMIT"},
     .position = 130,

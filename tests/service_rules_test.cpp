@@ -137,7 +137,7 @@ TEST_F(OneRequest, StockThatFailedRequestsTookWithNoOrderIsNamed) {
   });
   const Ran ran = ask(service, kListOwners);
   EXPECT_EQ(ran.status, 4);
-  EXPECT_THAT(findings_of(ran.first_run()), HasSubstr("The stock fell by 2, against 1 order"));
+  EXPECT_THAT(findings_of(ran.first_run()), HasSubstr("The stock fell by 2, but the database has 1 order"));
 }
 
 TEST_F(OneRequest, NoSecretIsShownFromAFileWithNoFirstLineOrFromACheck) {

@@ -108,7 +108,7 @@ TEST_F(SeveralServers, CleanSparesTablesThatWereReplicatedFromALiveRun) {
 
   const std::string before = contents();
   const Ran ran = shell("stockbench clean --yes --mysql=mysql://root@/team?socket=" + socket_of(1));
-  EXPECT_THAT(ran.out, HasSubstr("cannot tell whether their run is still alive"));
+  EXPECT_THAT(ran.out, HasSubstr("cannot tell whether their run has ended"));
   EXPECT_EQ(contents(), before);
   mysql(1).run(fmt::format("DROP TABLE {}, {}", table, marker));
 }

@@ -53,7 +53,7 @@ std::string why_inconclusive(const Ledger& ledger, const Audit& audit) {
   if (nothing_was_understood(history)) return "No request got an answer that could be understood.";
   if (!history.unused_proxy.empty()) return history.unused_proxy;
   if (const int64_t unsettled = ledger.count_flagged(Flag::unsettled); unsettled > 0) {
-    return fmt::format("{} got a success or a redirect that fits no rule, so may or may not have bought.",
+    return fmt::format("{} got a success or a redirect that fits no rule. It is not known whether a sale was made.",
                        counted(unsettled, "request"));
   }
   if (ledger.settings().fault != FaultId::none && !history.fault_struck) {

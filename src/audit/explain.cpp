@@ -32,8 +32,8 @@ std::string why_holders_overlapped(const Ledger& ledger, const Behaviour& behavi
   if (behaviour.has(Flag::lease_ran_out)) {
     const int64_t wrong_unlocks = ledger.count_flagged(Flag::freed_anothers_lock);
     return fmt::format(
-        "A lease ran out while its holder was still working, so two holders overlapped: {} outlived a "
-        "lease{}. Fence the write{}.",
+        "A lease ran out while its holder was still working, so two holders overlapped: {} took longer than the "
+        "lease{}. Use a fencing token{}.",
         counted(ledger.count_flagged(Flag::lease_ran_out), "request"),
         wrong_unlocks > 0 ? fmt::format(", and {} of them then freed another holder's lock", with_commas(wrong_unlocks))
                           : "",
@@ -41,7 +41,7 @@ std::string why_holders_overlapped(const Ledger& ledger, const Behaviour& behavi
                                                   : ", or renew the lease with a watchdog");
   }
   if (behaviour.has(Flag::lock_lost)) {
-    return "A lock disappeared from its server while it was held, so two holders overlapped. Fence the write, or use a "
+    return "A lock disappeared from its server while it was held, so two holders overlapped. Use a fencing token, or a "
            "row lock.";
   }
   if (behaviour.has(Flag::held_local_lock) && behaviour.instances.size() > 1) {
@@ -64,15 +64,15 @@ std::string why_stock_is_wrong(const Ledger& ledger, const Finding& finding) {
   if (behaviour.has(Flag::unguarded_read)) {
     const bool dirty = ledger.settings().isolation == Isolation::read_uncommitted;
     return fmt::format(
-        "No lock was held from the read to the write, so buyers acted on stock that others had taken{}. Lock the "
-        "row, or let one UPDATE check and take.",
+        "No lock was held from the read to the write, so buyers acted on stock that others had taken{}. Lock the row, "
+        "or use one UPDATE that both checks and changes the stock.",
         dirty ? ", or on writes that were later rolled back" : "");
   }
   if (!ledger.history().fault_effect.empty()) return ledger.history().fault_effect;
   if (const int64_t killed = ledger.count_flagged(Flag::excused); killed > 0 && ledger.history().fault_struck) {
     return fmt::format(
-        "The fault interrupted {}. Stock that is changed outside the transaction that records the "
-        "sale drifts from the orders when that happens.",
+        "The fault interrupted {}. If the stock is not changed in the same transaction as the order, such a fault "
+        "makes the two disagree.",
         counted(killed, "request"));
   }
   return "";
@@ -93,7 +93,8 @@ std::string why_duplicated(const Ledger& ledger, const Finding& finding) {
            first.arrived < ledger.record(id).answered;
   };
   if (finding.requests.size() > 1 && std::ranges::none_of(finding.requests, overlaps_the_first)) {
-    return "The user's first sale overlapped none of these others, so the limit is not enforced even without a race.";
+    return "The user's first sale did not run at the same time as these others. So the code does not enforce the "
+           "limit, even without a race.";
   }
   return "The user's requests overlapped. The usual cause is that each passes the check before the other's order is "
          "committed. A unique key prevents that.";
@@ -124,7 +125,7 @@ std::string disagreement_after_unknowns(const Settings& settings, const Audit& a
   const int64_t taken = settings.stock * settings.products - *audit.final_stock;
   if (taken == *audit.order_rows) return "";
   return fmt::format(
-      "The stock fell by {}, against {}. Look at what a request leaves behind when it fails in the middle.",
+      "The stock fell by {}, but the database has {}. Check which changes remain when a request fails in the middle.",
       with_commas(taken), counted(*audit.order_rows, "order"));
 }
 
@@ -161,8 +162,8 @@ constexpr std::array<DeadlockExplanation, kDeadlockCauseCount> kDeadlockExplanat
      "on a lock upgrade: two buyers held the row's shared lock and both asked for the exclusive one. Read with FOR "
      "UPDATE instead."},
     {Finding::Kind::deadlock_lock_order,
-     "on lock order: each victim held one row and waited for another, whose holder was waiting in turn. Lock the "
-     "rows in sorted order."},
+     "on lock order: each victim held one row and waited for another, whose holder was also waiting. Lock the rows in "
+     "sorted order."},
     {Finding::Kind::deadlock_other, "whose cause the statements do not show."},
 }};
 
@@ -227,9 +228,9 @@ void explain_failures(const Ledger& ledger, Audit& audit) {
                     : "could not get the lock in the time allowed: lock-wait, or none with NOWAIT.");
   }
   add(audit.told(Outcome::failed_conflict),
-      fmt::format("ran out of retries, each attempt having ended in a conflict (retries in all: {}). {}",
+      fmt::format("ran out of retries, because each attempt ended in a conflict (retries in all: {}). {}",
                   with_commas(ledger.history().totals.retries),
-                  audit.told(Outcome::sold) > 0 ? "A guard that queues buyers wastes none."
+                  audit.told(Outcome::sold) > 0 ? "With a lock or an atomic update, buyers wait and need no retry."
                                                 : "Nobody bought, so no other buyer was the cause."));
 }
 
@@ -250,12 +251,11 @@ void explain(const Ledger& ledger, Audit& audit) {
   add_remarks(ledger, audit);
   explain_deadlocks(ledger.history(), audit);
   if (const int64_t cycles = ledger.count_flagged(Flag::closed_lock_cycle); cycles > 0) {
-    audit.findings.push_back(
-        {Finding::Kind::deadlock_lock_order,
-         fmt::format("{} ran into a deadlock on lock order: each held one Redis lock and waited for another, whose "
-                     "holder was waiting in turn. Redis does not detect this, so it lasts until lock-wait or a lease "
-                     "ends. Lock the items in sorted order.",
-                     counted(cycles, "request"))});
+    audit.findings.push_back({Finding::Kind::deadlock_lock_order,
+                              fmt::format("{} ran into a deadlock on lock order: each held one Redis lock and waited "
+                                          "for another, whose holder was also waiting. Redis does not detect this, so "
+                                          "it lasts until lock-wait or a lease ends. Lock the items in sorted order.",
+                                          counted(cycles, "request"))});
   }
   if (!ledger.history().cut_short) explain_failures(ledger, audit);
 }

@@ -64,9 +64,10 @@ Finding finding_for(const Ledger& ledger, const StaleRead& stale) {
   const RequestId earlier = stale.earlier_reader;
   const std::string read = fmt::format("read {}{}", stale.read.value, of_product(ledger, stale.read.product));
   if (earlier == 0) {
-    return {Finding::Kind::lost_update,
-            fmt::format("Request {} {}, which no committed write had made, and wrote from it.", later, read),
-            {later}};
+    return {
+        Finding::Kind::lost_update,
+        fmt::format("Request {} {}, which no committed write had made, and used it for its own write.", later, read),
+        {later}};
   }
   const auto wrote = [&](RequestId id) { return stale.read.value - ledger.request(id).units(ledger.settings()); };
   const std::string written = wrote(earlier) == wrote(later)

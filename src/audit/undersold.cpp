@@ -108,8 +108,8 @@ bool nothing_is_undersold(const Ledger& ledger, Audit& audit) {
   audit.undersold = units;
   if (buyers == 0) return true;
   audit.findings.push_back({Finding::Kind::undersold,
-                            fmt::format("{} went unsold that buyers who were turned away could have had; request {} "
-                                        "was one, with the answer {}.",
+                            fmt::format("{} went unsold, although buyers who were turned away could have bought that "
+                                        "stock. One was request {}, with the answer {}.",
                                         counted(units, "unit"), first, name_of(ledger.record(first).outcome)),
                             {first}});
   return false;

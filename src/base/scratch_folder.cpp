@@ -46,7 +46,7 @@ fs::path scratch_parent() {
 ScratchFolder::ScratchFolder(const fs::path& parent) {
   std::string name = (parent / "stockbench-XXXXXX").string();
   if (mkdtemp(name.data()) == nullptr) {
-    throw EnvironmentError("cannot create a folder in {}: {}; TMPDIR names another place", parent.string(),
+    throw EnvironmentError("cannot create a folder in {}: {}; set TMPDIR to use another folder", parent.string(),
                            std::strerror(errno));
   }
   path_ = name;
@@ -56,7 +56,7 @@ ScratchFolder::ScratchFolder(const fs::path& parent) {
   const std::string reason = std::strerror(errno);
   close(lock_);
   fs::remove_all(path_);
-  throw EnvironmentError("cannot write in {}: {}; TMPDIR names another place", parent.string(), reason);
+  throw EnvironmentError("cannot write in {}: {}; set TMPDIR to use another folder", parent.string(), reason);
 }
 
 ScratchFolder::~ScratchFolder() {

@@ -29,15 +29,15 @@ ExitStatus clean_command(const Options& options) {
   const auto is_unproved = [](const Leftover& leftover) { return !leftover.remove; };
   if (std::ranges::any_of(leftovers, is_unproved)) {
     print_result(
-        "Not removed, because this server cannot tell whether their run is still alive. Run `clean` on the server\n"
-        "that the run used. If that server is gone, drop them by hand.\n");
+        "Not removed, because this server cannot tell whether their run has ended. Run `clean` on the server\nthat the "
+        "run used. If that server is gone, drop them by hand.\n");
     for (const Leftover& leftover : leftovers) {
       if (is_unproved(leftover)) print_result("  " + one_line(leftover.description) + "\n");
     }
     std::erase_if(leftovers, is_unproved);
     if (leftovers.empty()) return ExitStatus::ok;
   }
-  print_result("Left behind by runs that are no longer alive:\n");
+  print_result("Left behind by runs that have ended:\n");
   for (const Leftover& leftover : leftovers) print_result("  " + one_line(leftover.description) + "\n");
   if (!options.confirm("Remove them?")) {
     print_result("Nothing was removed; --yes removes them.\n");

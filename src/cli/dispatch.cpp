@@ -220,7 +220,8 @@ class CommandLine {
     handled(
         run, "search",
         [this, toggle](const std::string& given) { options_.search = toggle.parse("search", given) != 0; }, "WORD",
-        "After the runs, search each cell for an order of two buyers' steps that violates: off or on (default: on)");
+        "After the runs, search each cell for an order of two buyers' steps that leaves wrong data: off or on "
+        "(default: on)");
     run.add_flag("--report", options_.report, "Also write report.html and the charts");
     run.add_flag("--show-sql", options_.show_sql, "Print each step of the first ten requests to standard error");
     run.add_flag("--yes", options_.yes, kHelpForYes);

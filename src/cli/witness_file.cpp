@@ -18,7 +18,7 @@ WitnessFile WitnessFile::load(const fs::path& path) {
     };
     const Json stored = Json::parse(text, limit_depth, false);
     if (stored.is_discarded())
-      throw InputError("it is not whole JSON in UTF-8: it is truncated, or another kind of file");
+      throw InputError("it is not complete JSON in UTF-8: it is truncated, or another kind of file");
     return WitnessFile{text_in(stored, "case"), SavedSchedule::from_json(stored)};
   });
 }

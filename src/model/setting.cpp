@@ -81,7 +81,7 @@ void check_combination(const Settings& settings, const Values& given) {
   refuse_if(timed && !given.contains(SettingId::stock),
             "duration needs stock: with no count of requests it has no default");
   refuse_if(timed && settings.rate == 0 && settings.users > 0,
-            "users with duration needs a rate, or the requests cannot be shared out among them");
+            "users with duration needs a rate, or the requests cannot be divided among the users");
   refuse_if(settings.ramp > 0s && settings.rate == 0, "ramp needs rate: the arrivals rise to that rate");
   refuse_if(timed && settings.ramp > settings.duration,
             "ramp cannot be longer than duration, which includes it: the rate would never be reached");

@@ -31,9 +31,9 @@ void add_bounds_in_process(const Exploration& exploration, std::vector<std::stri
                     counted(JobRounds::racing_rounds(exploration.behaviour), "call")));
   }
   if (exploration.needs.connections_per_buyer > 1 && settings.pool > settings.threads_of(0)) {
-    bounds.push_back(
-        fmt::format("The pool has more connections than there are buyers. --pool={} shows whether it can starve.",
-                    settings.threads_of(0)));
+    bounds.push_back(fmt::format(
+        "The pool has more connections than there are buyers. --pool={} shows whether it can run out of connections.",
+        settings.threads_of(0)));
   }
   if (settings.max_retries != 0)
     bounds.emplace_back("A schedule has at most one retry. A request that needed another does not count as undersold.");

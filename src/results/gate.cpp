@@ -63,7 +63,7 @@ std::string why_undecided(const Change& change, const Gate& gate) {
   const Harm harm = Harm::of(change);
   std::string text = what_happened(change);
   if (!std::isfinite(harm.least) && !std::isfinite(harm.most))
-    return text + " There is too little data to tell that from noise.";
+    return text + " There is too little data to know whether that is noise.";
   if (change.metric == Metric::throughput) {
     text += fmt::format(" That does not rule out a loss of {}%{}.", 2 * gate.threshold_percent,
                         gate.machine_speedup > 1 ? ", because the machine was faster" : "");

@@ -107,7 +107,7 @@ Result parse_result(const std::string& text, const std::string& source, const Re
     // The library has one error id for every fault of syntax.
     const bool is_bad_utf8 = std::string_view(error.what()).contains("ill-formed UTF-8");
     if (is_bad_utf8) throw InputError("{} is not saved as UTF-8", source);
-    throw InputError("{} is not whole JSON: it is truncated, or another kind of file", source);
+    throw InputError("{} is not complete JSON: it is truncated, or another kind of file", source);
   }
   check_root(root, source);
   Result result{read_environment(field(root, "environment")), collector.take_runs()};

@@ -39,9 +39,9 @@ EnvironmentError too_many_threads(int64_t started, int error) {
   int64_t maps = 0;
   std::ifstream("/proc/sys/vm/max_map_count") >> maps;
   return EnvironmentError(
-      "the system refused another thread after {} ({}). Each counts against `ulimit -u` ({}), `ulimit "
-      "-v` and a container's pids.max, and twice against `sysctl vm.max_map_count` ({}); raise the one "
-      "that was hit, or lower --threads",
+      "the system refused another thread after {} ({}). Each counts against `ulimit -u` ({}), `ulimit -v` and a "
+      "container's pids.max, and twice against `sysctl vm.max_map_count` ({}); raise the limit that was reached, or "
+      "lower --threads",
       with_commas(started), std::strerror(error), static_cast<int64_t>(processes.rlim_cur), maps);
 }
 

@@ -71,7 +71,8 @@ void read_expect(const toml::node& node, std::set<Verdict>& expect, std::vector<
     const auto verdict = verdict_named(canonical_name(name));
     if (!verdict) reject(*element, unknown_name("verdict", name, {kVerdictNames.begin(), kVerdictNames.end()}));
     if (*verdict == Verdict::inconclusive) {
-      warnings.push_back(origin_of(*element) + ": expect cannot cover inconclusive; such a run still exits with 4");
+      warnings.push_back(origin_of(*element) +
+                         ": expect does not apply to inconclusive; such a run still exits with 4");
     } else if (*verdict != Verdict::correct) {
       expect.insert(*verdict);
     }

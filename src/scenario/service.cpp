@@ -75,9 +75,10 @@ void check_rules(const toml::node& node, Service& service) {
   for (auto first = service.rules.begin(); first != service.rules.end(); ++first) {
     for (auto second = first + 1; second != service.rules.end(); ++second) {
       if (!fit_the_same_answer(*first, *second)) continue;
-      reject(node, fmt::format(
-                       "one answer would fit both {} and {}; tell them apart by the status, a header, json or contains",
-                       name_of(first->outcome), name_of(second->outcome)));
+      reject(
+          node,
+          fmt::format("one answer would fit both {} and {}; make them differ in the status, a header, json or contains",
+                      name_of(first->outcome), name_of(second->outcome)));
     }
   }
 }
@@ -174,7 +175,7 @@ Service read_service(const toml::node& node, const InputFile& scenario) {
   if (!service.script) {
     check_rules(node, service);
   } else if (!service.rules.empty() || !service.body.empty() || service.method != Service().method) {
-    reject(node, "with a script, leave out method, body, sold, sold_out and refused; the script does all that");
+    reject(node, "with a script, leave out method, body, sold, sold_out and refused; the script replaces them");
   }
   const std::optional<std::string> method = http_method(service.method);
   if (!method) reject(node, "method must be one word, such as POST");

@@ -101,7 +101,8 @@ void Servers::check_health() {
   if (service_process_) service_process_->check_health();
   // InnoDB waits for ever on a full disk, and goes on answering pings.
   if (folder_ && fs::space(folder_->path()).available < (1 << 20)) {
-    throw EnvironmentError("the disk that holds {} is full; TMPDIR names another place", folder_->path().string());
+    throw EnvironmentError("the disk that holds {} is full; set TMPDIR to use another folder",
+                           folder_->path().string());
   }
   mysql_->connection().run("DO 0");
   if (redis_) redis_->admin().run({"PING"});

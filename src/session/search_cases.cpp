@@ -19,7 +19,7 @@ void refuse_unsearchable(const Settings& settings, const Values& given) {
     any_is_set |= given.contains(setting.id) && given.at(setting.id) != setting.default_value(settings);
   }
   if (any_is_set) {
-    throw InputError("{} and {} are for run, and mean nothing to explore",
+    throw InputError("{} and {} are for run, and have no effect on explore",
                      fmt::join(names.begin(), names.end() - 1, ", "), names.back());
   }
   if (std::cmp_greater(settings.threads, kMostBuyers) || settings.requests > kMostRacingRequests) {
@@ -84,7 +84,7 @@ class Planner {
       plan_.left_out.push_back(fmt::format("The catalogue was cut to {}.", counted(products, "product")));
     }
     if (baskets.size() > kMostWaysToMeet) {
-      plan_.left_out.push_back(fmt::format("Of {} ways in which two baskets can overlap, {} were searched.",
+      plan_.left_out.push_back(fmt::format("Of {} ways in which two orders can share products, {} were searched.",
                                            baskets.size(), kMostWaysToMeet));
     }
     plan_.untested = why_untested();

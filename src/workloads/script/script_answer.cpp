@@ -30,7 +30,7 @@ void take_details(const LuaValue& details, Script& script, Buyer& buyer) {
   }
   if (units == asked) return;
   if (buyer.run().needs.part_sales == PartSales::never) {
-    refuse_answer(script, request, "a quantity that the audit was not ready for; write it as { quantity = n }");
+    refuse_answer(script, request, "a quantity in a form that the audit does not expect; write it as { quantity = n }");
   }
   buyer.history().part_quantities.set(request.id, static_cast<int32_t>(units));
 }
