@@ -110,7 +110,7 @@ TEST_F(Background, AnAbandonedHoldIsNotUndersoldButMustBeFreed) {
   EXPECT_EQ(explore(script, "orders=off stock=1 @ends=TIMESTAMPADD(MINUTE,15,NOW())").verdict(), Verdict::correct);
   const Exploration long_hold = explore(script, "orders=off stock=1 @ends=ADDDATE(NOW(),INTERVAL+1+DAY)");
   EXPECT_EQ(long_hold.verdict(), Verdict::correct);
-  EXPECT_THAT(text_of(long_hold), HasSubstr("an interval that is longer than any pause"));
+  EXPECT_THAT(text_of(long_hold), HasSubstr("an INTERVAL that is longer than any pause"));
   EXPECT_EQ(explore(script, "orders=off @leak=yes").verdict(), Verdict::violated);
 }
 

@@ -230,7 +230,7 @@ void explain_failures(const Ledger& ledger, Audit& audit) {
   add(audit.told(Outcome::failed_conflict),
       fmt::format("ran out of retries, because each attempt ended in a conflict (retries in all: {}). {}",
                   with_commas(ledger.history().totals.retries),
-                  audit.told(Outcome::sold) > 0 ? "With a lock or an atomic update, buyers wait and need no retry."
+                  audit.told(Outcome::sold) > 0 ? "A strategy that makes buyers wait, such as atomic, needs no retries."
                                                 : "Nobody bought, so no other buyer was the cause."));
 }
 

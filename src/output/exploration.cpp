@@ -19,7 +19,7 @@ std::string hold_past_max_pause(const Exploration& exploration) {
   const Nanos max_pause = exploration.cases.front().settings.max_pause;
   if (exploration.witness || exploration.behaviour.longest_hold <= max_pause) return "";
   return fmt::format(
-      "Its SQL has an interval that is longer than any pause, because max-pause is {}. If that is a hold, its end "
+      "Its SQL has an INTERVAL that is longer than any pause, because max-pause is {}. If that is a hold, its end "
       "during a purchase was not tested; raise --max-pause, or shorten the hold.",
       duration_text(max_pause));
 }

@@ -30,8 +30,8 @@ std::vector<std::string> remarks_on(const CellSummary& cell) {
     remarks.push_back(fmt::format("After the fault ({}), sales stopped for {} ms.", fault, rounded(*stopped)));
   } else if (cell.number(Column::fault_at_ms)) {
     remarks.push_back(
-        fmt::format("No request remained after the fault ({}), so this run cannot show how long it stops sales. Raise "
-                    "--requests and --stock.",
+        fmt::format("Nothing more could be sold after the fault ({}), so this run cannot show how long it stops sales. "
+                    "Raise --requests and --stock.",
                     fault));
   }
   if (const auto deadlocks = cell.number(Column::deadlocks_server_wide);
