@@ -268,6 +268,20 @@ TEST_F(ProxiedService, ATimeoutThatTheSearchCausedIsNotBlamed) {
   EXPECT_EQ(ran.status, 0) << ran.out;
 }
 
+TEST_F(ProxiedService, AStallDoesNotHideATimeoutThatTheSearchCaused) {
+  std::timed_mutex mutex;
+  int holders = 0;
+  const Ran ran = explore(
+      [&](MysqlConnection& db, const WebRequest& request) {
+        const std::unique_lock lock(mutex, 150ms);
+        if (!lock.owns_lock()) return 429U;
+        if (++holders % 5 == 0) std::this_thread::sleep_for(60ms);
+        return sell_unlocked(db, request);
+      },
+      "--stock=2");
+  EXPECT_EQ(ran.status, 0) << ran.out;
+}
+
 TEST_F(ProxiedService, RunCountsItsStatementsAndDelaysThem) {
   const Ran ran = command("run --threads=1 --requests=4 --stock=4 --rtt=2ms --format=json", sell_locked);
   const Json run = ran.first_run();
