@@ -8,6 +8,7 @@
 
 #include <array>
 #include <atomic>
+#include <random>
 #include <thread>
 
 #include "base/errors.h"
@@ -15,13 +16,17 @@
 namespace stockbench {
 namespace {
 
+// Port 0 takes any port.
+bool bind_to_loopback(int descriptor, int port) {
+  const sockaddr_in address{AF_INET, htons(static_cast<uint16_t>(port)), {htonl(INADDR_LOOPBACK)}, {}};
+  return bind(descriptor, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
+}
+
 int listen_on_loopback(int& port) {
   const int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
+  if (!bind_to_loopback(listener, 0) || listen(listener, 512) != 0) throw EnvironmentError("cannot listen on loopback");
+  sockaddr_in address{};
   socklen_t size = sizeof address;
-  if (bind(listener, reinterpret_cast<sockaddr*>(&address), size) != 0 || listen(listener, 512) != 0) {
-    throw EnvironmentError("cannot listen on loopback");
-  }
   getsockname(listener, reinterpret_cast<sockaddr*>(&address), &size);
   port = ntohs(address.sin_port);
   return listener;
@@ -50,10 +55,19 @@ void pass_on(int client, const std::string& path, const Relay::Rules& rules, std
 
 }  // namespace
 
+// Linux gives the ports from 32768 to outgoing connections, so one of those could be taken before the test uses it.
 int free_port() {
-  int port = 0;
-  close(listen_on_loopback(port));
-  return port;
+  constexpr unsigned kFirst = 15000;
+  constexpr unsigned kCount = 32768 - kFirst;
+  static unsigned next = std::random_device()();  // several test programs can run at once
+  for (unsigned tries = 0; tries < kCount; ++tries) {
+    const auto port = static_cast<int>(kFirst + next++ % kCount);
+    const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    const bool is_free = bind_to_loopback(probe, port);
+    close(probe);
+    if (is_free) return port;
+  }
+  throw EnvironmentError("no loopback port is free");
 }
 
 Relay::Relay(Rules rules) {
