@@ -1,4 +1,5 @@
 // A service that is already running, and connects to the proxy's port.
+#include <future>
 #include <latch>
 #include <random>
 
@@ -39,6 +40,16 @@ class ProxiedService : public WithShopDatabase {
   static unsigned sell_unlocked(MysqlConnection& db, const WebRequest& request) { return sell(db, request, ""); }
   static unsigned sell_locked(MysqlConnection& db, const WebRequest& request) {
     return sell(db, request, " FOR UPDATE");
+  }
+
+  // It answers 429 if it does not get the service's own lock in time.
+  static Sale under_mutex(Nanos timeout, const std::function<void()>& work) {
+    return [=, mutex = std::make_shared<std::timed_mutex>()](MysqlConnection& db, const WebRequest& request) {
+      const std::unique_lock lock(*mutex, timeout);
+      if (!lock.owns_lock()) return 429U;
+      work();
+      return sell_unlocked(db, request);
+    };
   }
 
   Ran command(const std::string& words, const Sale& sale, const std::string& flow = "") const {
@@ -179,10 +190,10 @@ TEST_F(ProxiedService, AFaultWithOneBuyerAtATimeIsNotCalledARace) {
 TEST_F(ProxiedService, TrafficThatPassesNoProxyIsInconclusive) {
   uses_proxy = false;
   const Ran searched = explore(sell_unlocked);
-  EXPECT_EQ(searched.status, 4);
+  EXPECT_EQ(searched.status, 4) << searched.err;
   EXPECT_THAT(searched.out, HasSubstr("never passed the proxy"));
   const Ran raced = command("run --threads=1 --requests=2", sell_locked);
-  EXPECT_EQ(raced.status, 4);
+  EXPECT_EQ(raced.status, 4) << raced.err;
   EXPECT_THAT(raced.out, HasSubstr("Nothing passed the proxy"));
 }
 
@@ -258,28 +269,72 @@ TEST_F(ProxiedService, ARequestThatGoesOnBesideItsHeldCallKeepsItsStatements) {
 }
 
 TEST_F(ProxiedService, ATimeoutThatTheSearchCausedIsNotBlamed) {
-  std::timed_mutex mutex;
-  const Ran ran = explore(
-      [&](MysqlConnection& db, const WebRequest& request) {
-        const std::unique_lock lock(mutex, 150ms);
-        return lock.owns_lock() ? sell_unlocked(db, request) : 429U;
-      },
-      "--stock=2");
-  EXPECT_EQ(ran.status, 0) << ran.out;
+  for (const Nanos stall : {0ms, 60ms}) {
+    int holders = 0;
+    const auto stall_sometimes = [&] {
+      if (++holders % 5 == 0) std::this_thread::sleep_for(stall);
+    };
+    const Ran ran = explore(under_mutex(150ms, stall_sometimes), "--stock=2");
+    EXPECT_EQ(ran.status, 0) << ran.out << ran.err;
+    EXPECT_THAT(ran.out, HasSubstr("assumed to be a timeout"));
+  }
 }
 
-TEST_F(ProxiedService, AStallDoesNotHideATimeoutThatTheSearchCaused) {
-  std::timed_mutex mutex;
-  int holders = 0;
+TEST_F(ProxiedService, ATimeoutThatCouldBeASlowAnswerIsInconclusive) {
+  for (const auto& [work, timeout] : {std::pair(100ms, 200ms), std::pair(0ms, 25ms)}) {
+    const Ran ran = explore(under_mutex(timeout, [&] { std::this_thread::sleep_for(work); }), "--stock=2");
+    EXPECT_EQ(ran.status, 4) << ran.out << ran.err;
+    EXPECT_THAT(ran.out, HasSubstr("may have caused a timeout"));
+  }
+}
+
+TEST_F(ProxiedService, GivingUpAHeldStatementIsInconclusive) {
+  std::mutex mutex;
+  std::vector<std::future<void>> reads;
   const Ran ran = explore(
       [&](MysqlConnection& db, const WebRequest& request) {
-        const std::unique_lock lock(mutex, 150ms);
-        if (!lock.owns_lock()) return 429U;
-        if (++holders % 5 == 0) std::this_thread::sleep_for(60ms);
-        return sell_unlocked(db, request);
+        const std::lock_guard lock(mutex);
+        reads.push_back(std::async(std::launch::async, [&] {
+          const MysqlThread library_state;
+          connection().run("SELECT MAX(remain) FROM seats");
+        }));
+        return reads.back().wait_for(300ms) == std::future_status::ready ? sell_unlocked(db, request) : 429U;
       },
       "--stock=2");
-  EXPECT_EQ(ran.status, 0) << ran.out;
+  EXPECT_EQ(ran.status, 4) << ran.out << ran.err;
+  EXPECT_THAT(ran.out, HasSubstr("may have caused a timeout"));
+}
+
+TEST_F(ProxiedService, ADeadlineThatPassesWhileARequestIsHeldIsInconclusive) {
+  std::mutex mutex;
+  const Ran ran = explore(
+      [&](MysqlConnection& db, const WebRequest& request) {
+        const std::lock_guard lock(mutex);
+        const Time deadline = Clock::now() + 300ms;
+        db.run("SELECT MAX(remain) FROM seats");
+        return Clock::now() < deadline ? sell_unlocked(db, request) : 429U;
+      },
+      "--stock=2");
+  EXPECT_EQ(ran.status, 4) << ran.out << ran.err;
+  EXPECT_THAT(ran.out, HasSubstr("may have caused a timeout"));
+}
+
+TEST_F(ProxiedService, ARefusalWithNoWaitIsUndersold) {
+  const Ran ran = explore(under_mutex(0ms, [] {}), "--stock=2");
+  EXPECT_EQ(ran.status, 1) << ran.out << ran.err;
+  EXPECT_THAT(ran.out, HasSubstr("is undersold"));
+}
+
+TEST_F(ProxiedService, ASlowAnswerAfterADeadlockIsUndersold) {
+  const Ran ran = explore(
+      [](MysqlConnection& db, const WebRequest& request) {
+        unsigned status = 429;
+        if (!succeeds([&] { status = sell(db, request, " LOCK IN SHARE MODE"); })) std::this_thread::sleep_for(100ms);
+        return status;
+      },
+      "--stock=2");
+  EXPECT_EQ(ran.status, 1) << ran.out << ran.err;
+  EXPECT_THAT(ran.out, AllOf(HasSubstr("is undersold"), HasSubstr("failed_deadlock")));
 }
 
 TEST_F(ProxiedService, RunCountsItsStatementsAndDelaysThem) {
