@@ -17,7 +17,8 @@ function(add_suite name)
   target_compile_options(${name} PRIVATE -O0)
   target_precompile_headers(${name} PRIVATE ${common_headers} <gmock/gmock.h> <rapidcheck.h>)
   target_compile_definitions(${name} PRIVATE
-    SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
+        SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
+    INSTALL_COMMAND="${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR}"
     STOCKBENCH_PROGRAM="$<TARGET_FILE:stockbench>"
     EXAMPLE_SERVICE="$<TARGET_FILE:example-service>"
     JAVA_COMMAND="${Java_JAVA_EXECUTABLE} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp ${class_path}")

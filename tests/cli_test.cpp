@@ -151,6 +151,14 @@ TEST_F(Cli, TheDocsHoldTheSettingsTableAndEveryColumn) {
   }
 }
 
+TEST_F(Cli, TheInstalledProgramHasTheCompilersLibraryUnlessTheSystemHasIt) {
+  const Ran ran = shell(INSTALL_COMMAND R"sh( --prefix installed && installed/bin/stockbench list || exit 1
+    of_compiler=$(realpath "$("${CXX:-c++}" -print-file-name=libstdc++.so.6)")
+    [[ $of_compiler == /usr/lib* ]] || ldd installed/bin/stockbench | grep "libstdc++.so.6 => .*/installed/")sh");
+  EXPECT_EQ(ran.status, 0) << ran.err;
+  EXPECT_THAT(ran.out, HasSubstr("redis-spin"));
+}
+
 TEST_F(Cli, BashCompletesFlagsAndTheirWords) {
   const Ran ran = shell(R"sh(source <(stockbench completion bash)
     COMP_WORDS=(stockbench run --isol) COMP_CWORD=2; _stockbench; echo "${COMPREPLY[*]}"
