@@ -49,6 +49,14 @@ TEST_F(AgainstAScript, FindsASlowerOneAndStoresAndDrawsThePairs) {
   const Ran again = shell("stockbench compare out --format=markdown");
   EXPECT_EQ(again.status, 1);
   EXPECT_EQ(again.out, ran.out);
+  Json stalled = Json::parse(read("out/result.json"));
+  Json& pairs = stalled["against"]["cells"][0]["pairs"];
+  stalled["against"]["cells"][0]["ending"] = "budget";
+  pairs[0]["base"]["seconds"] = 1000;
+
+  for (int copy = 0; copy < 50; ++copy) pairs.push_back(Json(pairs[1]));
+  write("stalled.json", dumped(stalled));
+  EXPECT_THAT(shell("stockbench compare stalled.json").out, HasSubstr("that of a typical pair"));
   write("damaged.json", replaced(read("out/result.json"), R"("base_runs":[0])", R"("base_runs":[7])"));
   EXPECT_THAT(shell("stockbench compare damaged.json").err, HasSubstr("names a run that is not there"));
 }
@@ -160,7 +168,8 @@ TEST_F(AgainstAService, OneThatBeganToFailIsARegression) {
       with_database(run + "--budget=12s --output=out --against='" + base.url() + "/buy?user={{user}}&api_key=hunter3'");
   EXPECT_THAT(read("out/result.json") + ran.out + ran.err, Not(HasSubstr("hunter3")));
   EXPECT_EQ(ran.status, 1) << ran.err << ran.out;
-  EXPECT_THAT(ran.out, HasSubstr("The failed share went from 0% to 25.0%"));
+  EXPECT_THAT(ran.out,
+              AllOf(HasSubstr("Failed: the service is worse"), HasSubstr("The failed share went from 0% to 25.0%")));
   EXPECT_THAT(with_database(run + "--against=" + head.url()).err, HasSubstr("the service's own URL"));
   EXPECT_THAT(with_database(run + "--against=atomic").err, HasSubstr("give that one's URL"));
 }

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "results/harm.h"
+#include "scenario/service.h"
 
 namespace stockbench {
 namespace {
@@ -86,12 +87,13 @@ class AnswerWriter {
             ? ""
             : fmt::format(": {} changed by {}", info_of(change->metric).label, change->change_text(change->estimate));
     const std::string others = comparison.cells.size() > 1 ? " " + comparison.conclusion() : "";
+    const std::string name = cell.label == kServiceWorkloadName ? "the service" : cell.label;
     if (status == ExitStatus::finding) {
-      headlines_.push_back({Headline::Kind::failure, fmt::format("Failed: {} is worse than {}{}.{}", cell.label,
+      headlines_.push_back({Headline::Kind::failure, fmt::format("Failed: {} is worse than {}{}.{}", name,
                                                                  comparison.base_name, figure, others)});
     } else {
-      headlines_.push_back({Headline::Kind::doubt, fmt::format("Cannot judge whether {} is worse than {}{}.{}",
-                                                               cell.label, comparison.base_name, figure, others)});
+      headlines_.push_back({Headline::Kind::doubt, fmt::format("Cannot judge whether {} is worse than {}{}.{}", name,
+                                                               comparison.base_name, figure, others)});
     }
   }
 

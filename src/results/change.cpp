@@ -48,11 +48,9 @@ std::string Change::change_text(double change) const {
 }
 
 std::string Change::interval_text() const {
-  const bool has_low = std::isfinite(interval.low);
-  const bool has_high = std::isfinite(interval.high);
-  if (has_low && has_high) return change_text(interval.low) + " to " + change_text(interval.high);
-  if (has_low) return change_text(interval.low) + " or more";
-  return has_high ? change_text(interval.high) + " or less" : "unknown";
+  const auto end_text = [&](double end) { return std::isfinite(end) ? change_text(end) : "unknown"; };
+  if (!std::isfinite(interval.low) && !std::isfinite(interval.high)) return "unknown";
+  return end_text(interval.low) + " to " + end_text(interval.high);
 }
 
 }  // namespace stockbench

@@ -52,7 +52,7 @@ struct Change {
   std::string value_text(double value) const;
   // "-5.2%", "+30.0 pt" (percentage points) or "+1.00"
   std::string change_text(double change) const;
-  // "-6.0% to -4.1%", "+3.0% or more" or "unknown"
+  // "-6.0% to -4.1%", "+3.0% to unknown" or "unknown"
   std::string interval_text() const;
 };
 

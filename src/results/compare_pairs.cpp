@@ -36,6 +36,13 @@ std::string method_of(const PairedCell& measured, const std::string& label) {
                      rounded(seconds), whole.empty() ? "" : fmt::format(" A whole run was shortened to {}.", whole));
 }
 
+bool totals_lie_outside_interval(const CellChange& cell) {
+  const Change* typical = cell.find(Metric::throughput);
+  if (typical == nullptr) return false;
+  const double of_totals = typical->now / typical->base - 1;
+  return of_totals < typical->interval.low || of_totals > typical->interval.high;
+}
+
 // Only among the settings that both sides use.
 std::vector<std::string> differences_between(RunSettings base, RunSettings now) {
   for (const SettingId id : kSettingIds) {
@@ -64,6 +71,12 @@ void judge_cell(const Result& result, const PairedCell& measured, Comparison& co
   test.gate.threshold_percent = comparison.threshold_percent;
   test.judge(measured, cell);
   comparison.method.push_back(method_of(measured, cell.label));
+  if (totals_lie_outside_interval(cell)) {
+    comparison.method.push_back(
+        fmt::format("{}: the change of sales/s is that of a typical pair. \"was\" and \"now\" are totals, and some "
+                    "unusually slow slices moved them.",
+                    cell.label));
+  }
   if (const std::optional<double> more_data = more_data_needed(test.gate, cell))
     cell.note(ExitStatus::cannot_judge, advice(*more_data, measured, test.budget));
 }
