@@ -61,7 +61,9 @@ TEST_F(JavaService, EachGuardGetsItsVerdictAndCause) {
               AllOf(HasSubstr("UPDATE stock SET remain = 0 WHERE id = 1"), HasSubstr(R"("request":"POST /no-lock")")));
   expect(found["synchronized-inside"], "violated", "own lock was released before COMMIT");
   expect(found["synchronized-outside"], "correct");
+  EXPECT_THAT(dumped(found["synchronized-outside"]), HasSubstr("Only one instance was tested"));
   expect(found["two-synchronized-outside"], "violated");
+  EXPECT_THAT(dumped(found["two-synchronized-outside"]), HasSubstr("went to 2 instances"));
   expect(found["for-update"], "correct");
   expect(found["foreign-key"], "undersold", "deadlock on a foreign key");
   expect(found["redis-inside"], "violated", "Redis lock was released before COMMIT");

@@ -115,6 +115,9 @@ TEST_F(ProxiedService, AWitnessIsSavedAndCanBeReplayed) {
   const Ran fixed = command("explore --replay=out", sell_locked);
   EXPECT_EQ(fixed.status, 4);
   EXPECT_THAT(fixed.out, AllOf(HasSubstr("Nothing broke in this schedule"), HasSubstr("FOR UPDATE ... blocked")));
+  const Ran locked = command("explore --replay=out --timeout=2s", under_mutex(1h, [] {}));
+  EXPECT_EQ(locked.status, 4);
+  EXPECT_THAT(locked.err, HasSubstr("If you have added a lock"));
   write("out/witness.json", replaced(read("out/witness.json"), R"("buyer": 2)", R"("buyer": 9)"));
   EXPECT_THAT(command("explore --replay=out", sell_locked).err, HasSubstr("names a buyer that it does not have"));
 }
@@ -323,6 +326,21 @@ TEST_F(ProxiedService, ARefusalWithNoWaitIsUndersold) {
   const Ran ran = explore(under_mutex(0ms, [] {}), "--stock=2");
   EXPECT_EQ(ran.status, 1) << ran.out << ran.err;
   EXPECT_THAT(ran.out, HasSubstr("is undersold"));
+  EXPECT_THAT(ran.out, testing::ContainsRegex("POST /buy.*POST /buy +status 429.*POST /buy, continued"));
+}
+
+TEST_F(ProxiedService, ARaceBeforeTheFirstStatementIsCalledARace) {
+  std::atomic<int> inside = 0;
+  const Ran ran = explore(
+      [&](MysqlConnection& db, const WebRequest& request) {
+        const unsigned status = ++inside > 1 ? 201 : sell_locked(db, request);
+        --inside;
+        return status;
+      },
+      "--instances=2");
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.out, AllOf(HasSubstr("it has begun, and is held"), Not(HasSubstr("not a race"))));
+  EXPECT_THAT(ran.err, HasSubstr("give one URL for each instance"));
 }
 
 TEST_F(ProxiedService, ASlowAnswerAfterADeadlockIsUndersold) {

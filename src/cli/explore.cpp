@@ -71,6 +71,12 @@ ServerOptions confirmed_servers(const std::vector<PlannedSearch>& searches, cons
   return wanted;
 }
 
+Exploration replay(const WitnessFile& witness, const PlannedSearch& search, Servers& servers, const Options& options) {
+  const bool has_own_limit = options.settings.contains(SettingId::timeout);
+  const Nanos timeout = has_own_limit ? search.plan.cases.front().settings.timeout : kTimeForDebugger;
+  return replay_service(*search.workload, witness.schedule, servers, timeout);
+}
+
 Exploration run_one(const PlannedSearch& search, Servers& servers, const Options& options) {
   const Settings& settings = search.plan.cases.front().settings;
   const Setting& timeout = setting_of(SettingId::timeout);
@@ -136,8 +142,7 @@ ExitStatus explore_command(const Options& options) {
   ExitStatus status = ExitStatus::ok;
   for (const PlannedSearch& search : searches) {
     const Time start = Clock::now();
-    Exploration exploration = witness ? replay_service(*search.workload, witness->schedule, servers, kTimeForDebugger)
-                                      : run_one(search, servers, options);
+    Exploration exploration = witness ? replay(*witness, search, servers, options) : run_one(search, servers, options);
     const ExploredCase& done =
         explored.emplace_back(ExploredCase{search.label, search.expect, std::move(exploration), Clock::now() - start});
     status = worse_of(status, done.status());

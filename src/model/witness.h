@@ -25,7 +25,7 @@ struct ScheduleEvent {
     together,  // the buyer's next step and another's are sent at the same moment
     resend,    // the buyer delivers another's request again
     response,  // a service's, to an HTTP request
-    waits,     // inside the service, where the proxy cannot see why
+    waits,     // inside the service, with no statement to show
   };
 
   size_t buyer;  // from 0

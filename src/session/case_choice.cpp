@@ -83,6 +83,11 @@ void warn_of_unused_inputs(const std::vector<NamedCase>& cases, const UserInputs
 
 }  // namespace
 
+std::string why_no_effect(const Workload& workload, SettingId id) {
+  if (workload.name() != kServiceWorkloadName) return workload.name() + " does not use it";
+  return id == SettingId::instances ? "for a service, give one URL for each instance" : "a service does not use it";
+}
+
 std::vector<ChosenCase> choose_cases(const Scenario& scenario, const CaseFlags& flags,
                                      std::vector<std::string>& warnings) {
   const std::vector<NamedCase> cases = name_cases(scenario, flags.strategies);
@@ -102,8 +107,8 @@ std::vector<ChosenCase> choose_cases(const Scenario& scenario, const CaseFlags& 
     const WorkloadRef workload = in_context(entry.origin, [&] { return named.workload.load(inputs, service); });
     for (const auto& own : entry.settings) {
       if (workload->settings().includes(own.first)) continue;
-      warnings.push_back(fmt::format("{}: {} has no effect: {} does not use it", entry.origin,
-                                     setting_of(own.first).name(), workload->name()));
+      warnings.push_back(fmt::format("{}: {} has no effect: {}", entry.origin, setting_of(own.first).name(),
+                                     why_no_effect(*workload, own.first)));
     }
     chosen.push_back({entry, workload, scenario.settings, inputs, service});
     overlay(chosen.back().settings, entry.settings);

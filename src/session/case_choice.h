@@ -25,6 +25,9 @@ struct ChosenCase {
 std::vector<ChosenCase> choose_cases(const Scenario& scenario, const CaseFlags& flags,
                                      std::vector<std::string>& warnings);
 
+// The end of a warning about a setting that the workload does not use.
+std::string why_no_effect(const Workload& workload, SettingId id);
+
 // A count of requests and a duration are two answers to one question, so the upper layer's replaces both.
 void overlay(Sweeps& lower, const Sweeps& upper);
 // One value of each setting that the workload uses, in every combination. Throws InputError if there are too many.

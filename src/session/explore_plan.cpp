@@ -31,7 +31,7 @@ std::vector<PlannedSearch> plan_searches(const Scenario& scenario, const CaseFla
     const Workload& workload = *chosen.workload;
     for (const auto& [id, value] : of_flags) {
       if (workload.settings().includes(id)) continue;
-      warnings.push_back(fmt::format("--{} has no effect: {} does not use it", setting_of(id).name(), workload.name()));
+      warnings.push_back(fmt::format("--{} has no effect: {}", setting_of(id).name(), why_no_effect(workload, id)));
     }
     const auto first_of_case = std::ssize(searches);
     for (const Values& values : combinations(chosen.settings, workload.settings())) {

@@ -113,8 +113,12 @@ Plan make_plan(const Scenario& scenario, const CaseFlags& case_flags, std::optio
   const std::vector<Cell> all_cells = plan.cells_of_both_sides();
   for (const auto& flag : flags) {
     if (std::ranges::none_of(all_cells, [&](const Cell& cell) { return cell.given.contains(flag.first); })) {
+      const Workload& first = *all_cells.front().workload;
+      const bool is_only_one =
+          std::ranges::all_of(all_cells, [&](const Cell& cell) { return cell.workload->name() == first.name(); });
       plan.warnings.push_back(
-          fmt::format("--{} has no effect: none of these strategies uses it", setting_of(flag.first).name()));
+          fmt::format("--{} has no effect: {}", setting_of(flag.first).name(),
+                      is_only_one ? why_no_effect(first, flag.first) : "none of these strategies uses it"));
     }
   }
   if (flags.contains(SettingId::max_pause)) {

@@ -26,6 +26,7 @@ struct Needs {
   bool table_files = false;   // some table may need a tablespace of its own
   // Another program does the work, on the tables of the URL's database. Only a proxy sees its statements.
   bool external = false;
+  int64_t service_addresses = 0;  // the different hosts and ports among its URLs
   ProxyPorts proxies = {};
   bool resets_service_redis = false;
 

@@ -59,6 +59,12 @@ WorkloadInfo describe_service(const ServiceModel& model) {
   return info;
 }
 
+int64_t count_addresses(const Endpoint& endpoint) {
+  std::set<std::string> origins;
+  for (size_t index = 0; index < endpoint.url_count(); ++index) origins.insert(endpoint.url(index).origin);
+  return std::ssize(origins);
+}
+
 class ServiceWorkload : public Workload {
  public:
   explicit ServiceWorkload(std::unique_ptr<const ServiceModel> model)
@@ -89,6 +95,7 @@ class ServiceWorkload : public Workload {
             .whole_schema = model_->inputs().dump != nullptr,
             .table_files = true,
             .external = true,
+            .service_addresses = count_addresses(model_->endpoint()),
             .proxies = model_->service().proxies,
             .resets_service_redis = script != nullptr && script->compiled.calls_redis};
   }
