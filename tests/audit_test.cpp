@@ -134,6 +134,13 @@ TEST(Audit, ARefusalOfAUsersOnlyRequestIsUndersold) {
   EXPECT_EQ(story.judged(1).verdict, Verdict::undersold);
 }
 
+TEST(Audit, ARefusalThatTheSearchCausedIsNotUndersold) {
+  Story story("stock=2 requests=2 per-user=1");
+  story.add(Outcome::sold);
+  story.add(Outcome::refused).set(Flag::excused);
+  EXPECT_EQ(story.judged(1).verdict, Verdict::correct);
+}
+
 TEST(Audit, ARefusalNeedsAnOrderOrARequestThatCouldHaveHeldTheClaim) {
   Story story("stock=9 requests=4 users=1 per-user=2");
   story.add(Outcome::sold);

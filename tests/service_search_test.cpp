@@ -2,6 +2,7 @@
 #include <future>
 #include <latch>
 #include <random>
+#include <shared_mutex>
 
 #include "explore/external/shown_call.h"
 #include "with_service.h"
@@ -291,6 +292,24 @@ TEST_F(ProxiedService, ATimeoutThatCouldBeASlowAnswerIsInconclusive) {
   }
 }
 
+TEST_F(ProxiedService, ALateRefusalAfterTwoPreemptionsIsInconclusive) {
+  std::atomic<int> started = 0;
+  std::atomic<int> inside = 0;
+  const auto refuse_if_overtaken = [&](MysqlConnection& db, const WebRequest& request) {
+    const int number = ++started;
+    ++inside;
+    db.run("SELECT MAX(remain) FROM seats");
+    const bool is_overtaken = started > number && inside > 1;
+    if (is_overtaken) std::this_thread::sleep_for(25ms);
+    const unsigned status = is_overtaken ? 429 : sell_locked(db, request);
+    --inside;
+    return status;
+  };
+  const Ran ran = command("explore --preemptions=2 --users=2 --stock=2", refuse_if_overtaken);
+  EXPECT_EQ(ran.status, 4) << ran.out << ran.err;
+  EXPECT_THAT(ran.out, HasSubstr("status 429"));
+}
+
 TEST_F(ProxiedService, GivingUpAHeldStatementIsInconclusive) {
   std::mutex mutex;
   std::vector<std::future<void>> reads;
@@ -353,6 +372,23 @@ TEST_F(ProxiedService, ASlowAnswerAfterADeadlockIsUndersold) {
       "--stock=2");
   EXPECT_EQ(ran.status, 1) << ran.out << ran.err;
   EXPECT_THAT(ran.out, AllOf(HasSubstr("is undersold"), HasSubstr("failed_deadlock")));
+}
+
+TEST_F(ProxiedService, ATimeoutOfTheRetryAfterADeadlockIsNotBlamed) {
+  std::shared_timed_mutex mutex;
+  const Ran ran = explore(
+      [&](MysqlConnection& db, const WebRequest& request) {
+        unsigned status = 429;
+        std::shared_lock with_others(mutex);
+        if (succeeds([&] { status = sell(db, request, " LOCK IN SHARE MODE"); })) return status;
+        with_others.unlock();
+        db.run("SELECT MAX(remain) FROM seats");
+        const std::unique_lock alone(mutex, 150ms);
+        return alone.owns_lock() ? sell_locked(db, request) : status;
+      },
+      "--stock=2");
+  EXPECT_EQ(ran.status, 0) << ran.out << ran.err;
+  EXPECT_THAT(ran.out, HasSubstr("assumed to be a timeout"));
 }
 
 TEST_F(ProxiedService, RunCountsItsStatementsAndDelaysThem) {

@@ -24,8 +24,7 @@ namespace {
 
 bool was_turned_away(const Record& record) {
   const bool got_nothing = record.outcome == Outcome::sold_out || is_failure(record.outcome);
-  return got_nothing && record.kind == RequestKind::purchase && !record.has(Flag::excused) &&
-         !record.has(Flag::abandoned);
+  return got_nothing && record.kind == RequestKind::purchase && !record.has(Flag::abandoned);
 }
 
 class Allotment {
@@ -99,7 +98,7 @@ bool nothing_is_undersold(const Ledger& ledger, Audit& audit) {
   for (RequestId id = 1; id <= ledger.last(); ++id) {
     const Record& record = ledger.record(id);
     const bool was_refused = record.outcome == Outcome::refused && ledger.is_purchase(id);
-    if (!was_turned_away(record) && !was_refused) continue;
+    if (record.has(Flag::excused) || (!was_turned_away(record) && !was_refused)) continue;
     if (!allotment.try_to_allot(id)) continue;
     if (first == 0) first = id;
     ++buyers;

@@ -28,6 +28,14 @@ void refuse_lists(const Options& options) {
   }
 }
 
+// A scenario's own timeout is meant for a search, and would be too short for a debugger.
+Nanos time_for_replay(const Options& options) {
+  if (!options.settings.contains(SettingId::timeout)) return kTimeForDebugger;
+  Settings given;
+  setting_of(SettingId::timeout).set(given, options.sweeps().at(SettingId::timeout).front());
+  return given.timeout;
+}
+
 Scenario scenario_from(const Options& options) {
   const bool names_one = options.strategies.size() == 1 && canonical_name(options.strategies.front()) != "all";
   if (!options.scenario && !names_one) {
@@ -35,8 +43,10 @@ Scenario scenario_from(const Options& options) {
   }
   refuse_lists(options);
   Scenario scenario = options.scenario ? load_scenario(*options.scenario) : Scenario();
-  if (scenario.service && !options.replay.empty())
-    scenario.service->timeout = scenario.service->start_timeout = kTimeForDebugger;
+  if (scenario.service && !options.replay.empty()) {
+    scenario.service->timeout = time_for_replay(options);
+    scenario.service->start_timeout = std::max(scenario.service->start_timeout, scenario.service->timeout);
+  }
   return scenario;
 }
 
@@ -69,12 +79,6 @@ ServerOptions confirmed_servers(const std::vector<PlannedSearch>& searches, cons
   confirm_reset(options, cells, wanted);
   if (!options.output.empty()) prepare_output_folder(options.output);
   return wanted;
-}
-
-Exploration replay(const WitnessFile& witness, const PlannedSearch& search, Servers& servers, const Options& options) {
-  const bool has_own_limit = options.settings.contains(SettingId::timeout);
-  const Nanos timeout = has_own_limit ? search.plan.cases.front().settings.timeout : kTimeForDebugger;
-  return replay_service(*search.workload, witness.schedule, servers, timeout);
 }
 
 Exploration run_one(const PlannedSearch& search, Servers& servers, const Options& options) {
@@ -142,7 +146,9 @@ ExitStatus explore_command(const Options& options) {
   ExitStatus status = ExitStatus::ok;
   for (const PlannedSearch& search : searches) {
     const Time start = Clock::now();
-    Exploration exploration = witness ? replay(*witness, search, servers, options) : run_one(search, servers, options);
+    Exploration exploration =
+        witness ? replay_service(*search.workload, witness->schedule, servers, time_for_replay(options))
+                : run_one(search, servers, options);
     const ExploredCase& done =
         explored.emplace_back(ExploredCase{search.label, search.expect, std::move(exploration), Clock::now() - start});
     status = worse_of(status, done.status());
