@@ -15,7 +15,6 @@ if(NOT cxx_library MATCHES "^(/usr)?/lib")
 endif()
 
 install(TARGETS stockbench)
-
 install(FILES ${PROJECT_BINARY_DIR}/stockbench.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME stockbench)
 install(FILES ${PROJECT_BINARY_DIR}/stockbench.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)

@@ -116,7 +116,7 @@ TEST_F(ProxiedService, AWitnessIsSavedAndCanBeReplayed) {
   const Ran fixed = command("explore --replay=out", sell_locked);
   EXPECT_EQ(fixed.status, 4);
   EXPECT_THAT(fixed.out, AllOf(HasSubstr("Nothing broke in this schedule"), HasSubstr("FOR UPDATE ... blocked")));
-  const Ran locked = command("explore --replay=out --timeout=2s", under_mutex(1h, [] {}));
+  const Ran locked = command("explore --replay=out --timeout=4s", under_mutex(1h, [] {}));
   EXPECT_EQ(locked.status, 4);
   EXPECT_THAT(locked.err, HasSubstr("If you have added a lock"));
   write("out/witness.json", replaced(read("out/witness.json"), R"("buyer": 2)", R"("buyer": 9)"));
