@@ -12,6 +12,9 @@ namespace {
 
 using testing::AllOf;
 
+// It ends before the search stops waiting for a silent request, and is far above a step's time on a busy machine.
+constexpr Nanos kClearWait = 450ms;
+
 class ProxiedService : public WithShopDatabase {
  protected:
   using Sale = std::function<unsigned(MysqlConnection&, const WebRequest&)>;
@@ -273,12 +276,12 @@ TEST_F(ProxiedService, ARequestThatGoesOnBesideItsHeldCallKeepsItsStatements) {
 }
 
 TEST_F(ProxiedService, ATimeoutThatTheSearchCausedIsNotBlamed) {
-  for (const Nanos stall : {0ms, 60ms}) {
+  for (const Nanos stall : {0ms, 150ms}) {
     int holders = 0;
     const auto stall_sometimes = [&] {
       if (++holders % 5 == 0) std::this_thread::sleep_for(stall);
     };
-    const Ran ran = explore(under_mutex(150ms, stall_sometimes), "--stock=2");
+    const Ran ran = explore(under_mutex(kClearWait, stall_sometimes), "--stock=2");
     EXPECT_EQ(ran.status, 0) << ran.out << ran.err;
     EXPECT_THAT(ran.out, HasSubstr("assumed to be a timeout"));
   }
@@ -383,7 +386,7 @@ TEST_F(ProxiedService, ATimeoutOfTheRetryAfterADeadlockIsNotBlamed) {
         if (succeeds([&] { status = sell(db, request, " LOCK IN SHARE MODE"); })) return status;
         with_others.unlock();
         db.run("SELECT MAX(remain) FROM seats");
-        const std::unique_lock alone(mutex, 150ms);
+        const std::unique_lock alone(mutex, kClearWait);
         return alone.owns_lock() ? sell_locked(db, request) : status;
       },
       "--stock=2");
