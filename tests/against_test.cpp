@@ -49,11 +49,11 @@ TEST_F(AgainstAScript, FindsASlowerOneAndStoresAndDrawsThePairs) {
   const Ran again = shell("stockbench compare out --format=markdown");
   EXPECT_EQ(again.status, 1);
   EXPECT_EQ(again.out, ran.out);
+
   Json stalled = Json::parse(read("out/result.json"));
   Json& pairs = stalled["against"]["cells"][0]["pairs"];
   stalled["against"]["cells"][0]["ending"] = "budget";
   pairs[0]["base"]["seconds"] = 1000;
-
   for (int copy = 0; copy < 50; ++copy) pairs.push_back(Json(pairs[1]));
   write("stalled.json", dumped(stalled));
   EXPECT_THAT(shell("stockbench compare stalled.json").out, HasSubstr("that of a typical pair"));

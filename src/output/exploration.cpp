@@ -6,8 +6,8 @@
 #include "output/search_bounds.h"
 #include "output/witness.h"
 #include "output/writers.h"
+#include "results/answer.h"
 #include "results/witness_json.h"
-#include "scenario/service.h"
 
 namespace stockbench {
 namespace {
@@ -64,7 +64,7 @@ void add_unjudged(const Counterexample& example, Document& page) {
 std::string headline_of(const ExploredCase& explored, const Environment& environment) {
   const Exploration& exploration = explored.exploration;
   const int64_t deadlocks = exploration.counts.deadlocks;
-  const std::string name = explored.label == kServiceWorkloadName ? "The service" : explored.label;
+  const std::string name = name_of_case(explored.label, InSentence::first_word);
   return fmt::format("{} on {} is {}: {}{}.", name, environment.server_and_version(), name_of(exploration.verdict()),
                      tally_of(exploration),
                      deadlocks > 0 ? fmt::format("; {} had a deadlock", with_commas(deadlocks)) : "");

@@ -14,13 +14,11 @@ namespace {
 constexpr size_t kMostHeadlines = 6;
 constexpr size_t kMostCapacities = 30;
 
-// By itself, the control's name would read as "no strategy", and a service's is only that of its protocol.
+// By itself, the control's name would read as "no strategy".
 std::string name_in_a_sentence(const CellSummary& cell) {
   const RunStrategy& strategy = cell.first().strategy;
   const bool is_bare_control = strategy.is_control && cell.first().case_name == strategy.name;
-  if (is_bare_control) return "the strategy " + cell.label();
-  const bool is_service = cell.number(Column::time_service_ms).has_value();
-  return is_service && cell.label() == strategy.name ? "the service" : cell.label();
+  return is_bare_control ? "the strategy " + cell.label() : name_of_case(cell.label());
 }
 
 // "violated (851 lost updates, 500 oversold units)"
@@ -87,7 +85,7 @@ class AnswerWriter {
             ? ""
             : fmt::format(": {} changed by {}", info_of(change->metric).label, change->change_text(change->estimate));
     const std::string others = comparison.cells.size() > 1 ? " " + comparison.conclusion() : "";
-    const std::string name = cell.label == kServiceWorkloadName ? "the service" : cell.label;
+    const std::string name = name_of_case(cell.label);
     if (status == ExitStatus::finding) {
       headlines_.push_back({Headline::Kind::failure, fmt::format("Failed: {} is worse than {}{}.{}", name,
                                                                  comparison.base_name, figure, others)});
@@ -162,6 +160,11 @@ class AnswerWriter {
 };
 
 }  // namespace
+
+std::string name_of_case(const std::string& label, InSentence position) {
+  if (label != kServiceWorkloadName) return label;
+  return position == InSentence::first_word ? "The service" : "the service";
+}
 
 bool suffered(const CellSummary& cell, Column harm) {
   const bool is_explanation = harm == Column::stale_writes && cell.number(Column::lost_updates) > 0;

@@ -23,6 +23,10 @@ struct Headline {
 // What broke, which limit was exceeded, and which strategy to choose. Either may be null.
 std::vector<Headline> answer_of(const Summary* summary, const Comparison* comparison);
 
+enum class InSentence { first_word, later };
+// The label of a case, or "the service", whose label is only the name of its protocol.
+std::string name_of_case(const std::string& label, InSentence position = InSentence::later);
+
 // Stale writes explain lost updates, so they count as harm only where the totals balance.
 bool suffered(const CellSummary& cell, Column harm);
 
