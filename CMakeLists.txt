@@ -57,7 +57,6 @@ find_library(MYSQL_CONNECTOR mysqlcppconn REQUIRED)
 configure_file(cmake/version.h.in generated/base/version.h @ONLY)
 include(cmake/Scenarios.cmake)
 
-# An object library, because a linker would drop the strategies from an archive: nothing refers to them.
 add_library(stockbench_core OBJECT ${PROJECT_BINARY_DIR}/generated/built_in_scenarios.cpp)
 # A unity build compiles each folder as one file, which parses the libraries' headers a tenth as often.
 set_target_properties(stockbench_core PROPERTIES UNITY_BUILD_MODE GROUP)
@@ -68,8 +67,7 @@ foreach(source IN LISTS sources)
   cmake_path(GET folder FILENAME group)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()
-file(GLOB strategies CONFIGURE_DEPENDS strategies/*.cpp)
-target_sources(stockbench_core PRIVATE ${sources} ${strategies})
+target_sources(stockbench_core PRIVATE ${sources})
 target_include_directories(stockbench_core PUBLIC src ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(stockbench_core PUBLIC
   CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json OpenSSL::SSL PkgConfig::libraries
@@ -83,8 +81,17 @@ if(redis_tls_FOUND)
   target_link_libraries(stockbench_core PUBLIC PkgConfig::redis_tls)
 endif()
 
+# An object library, because a linker would drop the strategies from an archive: nothing refers to them.
+file(GLOB strategies CONFIGURE_DEPENDS strategies/*.cpp)
+add_library(stockbench_strategies OBJECT ${strategies})
+target_link_libraries(stockbench_strategies PRIVATE stockbench_core)
+# Two strategies may use the same name, so each is compiled alone. Most of that time would go to this header.
+set_target_properties(stockbench_strategies PROPERTIES UNITY_BUILD OFF)
+target_precompile_headers(stockbench_strategies PRIVATE src/workloads/stock/purchase.h)
+
 add_executable(stockbench src/cli/main.cpp)
-target_link_libraries(stockbench PRIVATE stockbench_core)
+target_link_libraries(stockbench PRIVATE stockbench_core stockbench_strategies)
+target_precompile_headers(stockbench REUSE_FROM stockbench_core)
 
 if(STOCKBENCH_TESTS)
   enable_testing()

@@ -1,3 +1,4 @@
 find_package(benchmark REQUIRED)
 add_executable(stockbench_benchmarks benchmarks.cpp proxy.cpp)
-target_link_libraries(stockbench_benchmarks PRIVATE stockbench_core benchmark::benchmark)
+target_link_libraries(stockbench_benchmarks PRIVATE stockbench_core stockbench_strategies benchmark::benchmark)
+target_precompile_headers(stockbench_benchmarks REUSE_FROM stockbench_core)

@@ -23,6 +23,9 @@ find_mysqld() {
   fi
 }
 
+# with_huge_pages COMMAND...: a compiler otherwise spends up to a fifth of its time in page faults.
+with_huge_pages() { GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$@"; }
+
 # build FOLDER TARGET [CMAKE OPTION]...
 build() {
   local folder=$root/$1 target=$2
@@ -34,7 +37,8 @@ build() {
       cmake -S "$root" -B "$folder" -G Ninja -DCMAKE_UNITY_BUILD=ON --log-level=WARNING "$@" >"$folder/configure.log" || exit
     fi
     # A compiler can take more than 1 GB, so there is one for each core at most.
-    ninja -C "$folder" -j "$(nproc)" "$target" | sed -u '/^ninja: \(Entering\|no work\)/d; /Re-checking globbed/d' >&2
+    with_huge_pages ninja -C "$folder" -j "$(nproc)" "$target" |
+      sed -u '/^ninja: \(Entering\|no work\)/d; /Re-checking globbed/d' >&2
   ) 9>"$folder/lock" || die "the build failed"
 }
 
